@@ -1,0 +1,47 @@
+package solver
+
+import (
+	"testing"
+
+	"eddyline/internal/vector"
+)
+
+func benchmarkRealizations(b *testing.B, c Case) {
+	plan := mustPlan(b, c)
+	runner, sums, stream := plan.NewRunner(plan.Euler()), plan.NewSums(nil), plan.Stream(1)
+	for i := 0; b.Loop(); i++ {
+		sums.Finish(runner.Realize(stream, i, sums.Observe))
+	}
+	b.ReportMetric(float64(sums.Count(Eddies))/float64(b.N), "eddies")
+	b.ReportMetric(float64(plan.Steps*plan.Snapshots*plan.Points*plan.Components), "node-steps")
+}
+
+// BenchmarkRealization times the default jet, statistics included.
+func BenchmarkRealization(b *testing.B) {
+	vector.Each(func(path vector.Path) {
+		b.Run(path.String(), func(b *testing.B) { benchmarkRealizations(b, defaultJet()) })
+	})
+}
+
+func BenchmarkOtherJets(b *testing.B) {
+	for _, other := range []struct {
+		name               string
+		jet                Jet
+		points, components int
+		length             float64
+	}{
+		{"coarse", Jet{10, 0.01}, 501, 2, 0.15},
+		{"slow", Jet{6, 0.006}, 1001, 2, 0.15},
+		{"fast", Jet{14, 0.014}, 1001, 2, 0.15},
+		{"3-components", Jet{10, 0.01}, 1001, 3, 0.15},
+		{"fine", Jet{10, 0.01}, 4001, 2, 0.15},
+		{"fine-fast", Jet{45, 0.02}, 4001, 2, 0.3},
+		{"finest", Jet{10, 0.01}, 16001, 2, 0.15},
+		{"long", Jet{10, 0.01}, 16001, 2, 2.4},
+		{"long-wide", Jet{32, 0.06}, 16001, 3, 2.4},
+	} {
+		c := NewCase(other.jet)
+		c.Points, c.Components, c.Length = other.points, other.components, other.length
+		b.Run(other.name, func(b *testing.B) { benchmarkRealizations(b, c) })
+	}
+}

@@ -1,0 +1,67 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"eddyline/internal/vector"
+)
+
+// Diffuse is diffusePlain on the active vector path.
+func Diffuse(padded []float64, r float64) {
+	switch n := len(padded) - 2*Margin; vector.Active {
+	case vector.AVX512:
+		diffuseAVX512(&padded[Margin], n, r)
+	case vector.AVX2:
+		diffuseAVX2(&padded[Margin], n, r)
+	default:
+		diffusePlain(padded, r)
+	}
+}
+
+// Accumulate is accumulatePlain on the active vector path.
+func Accumulate(sum, low, high []int64, u []float64, scale float64) bool {
+	// The vector forms return the OR of every q ^ 2q, whose upper half is zero if q fits 32 bits.
+	n := len(u)
+	switch sum, low, high = sum[:n], low[:n], high[:n]; vector.Active {
+	case vector.AVX512:
+		return accumulateAVX512(&sum[0], &low[0], &high[0], &u[0], n, scale)>>32 == 0
+	case vector.AVX2:
+		return accumulateAVX2(&sum[0], &low[0], &high[0], &u[0], n, scale)>>32 == 0
+	default:
+		return accumulatePlain(sum, low, high, u, scale)
+	}
+}
+
+// Extents is extentsPlain on the active vector path.
+func Extents(dst []Extent, u []float64) {
+	if vector.Active == vector.Plain {
+		extentsPlain(dst, u)
+		return
+	}
+	_ = u[len(dst)*Block+1]
+	extentsAVX2(&dst[0], &u[0], len(dst))
+}
+
+// Merge is mergePlain on the active vector path.
+func Merge(dst, src []Extent) {
+	if vector.Active == vector.Plain {
+		mergePlain(dst, src)
+		return
+	}
+	_ = src[2*len(dst)-1]
+	mergeAVX2(&dst[0], &src[0], len(dst))
+}
+
+// Raise is raisePlain on the active vector path, for 2 or 3 components.
+func Raise(bands []Band, cells []int, speeds []PerClass, blocks []Extent, stride, from, to int, classes *Classes) int {
+	if vector.Active == vector.Plain {
+		return raisePlain(bands, cells, speeds, blocks, stride, from, to, classes)
+	}
+	_, _, _ = bands[to-from-1], cells[to-from-1], speeds[to-1]
+	raise := raise2AVX2
+	if len(blocks) == 3*stride {
+		raise = raise3AVX2
+	}
+	return raise((*[8]float64)(unsafe.Pointer(&bands[0])), &cells[0], &speeds[from], &blocks[from],
+		stride, from, to, (*[16]float64)(unsafe.Pointer(classes)))
+}

@@ -1,0 +1,12 @@
+//go:build !amd64
+
+package kernel
+
+// Other processors have the plain forms only.
+var (
+	Diffuse    = diffusePlain
+	Accumulate = accumulatePlain
+	Extents    = extentsPlain
+	Merge      = mergePlain
+	Raise      = raisePlain
+)

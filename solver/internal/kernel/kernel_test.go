@@ -1,0 +1,59 @@
+package kernel
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"eddyline/internal/vector"
+)
+
+// sameOnEveryPath compares whole buffers, so that a write outside a kernel's range shows.
+func sameOnEveryPath(t *rapid.T, run func() []any) {
+	var plain []any
+	vector.Each(func(path vector.Path) {
+		if got := run(); path == vector.Plain {
+			plain = got
+		} else if !reflect.DeepEqual(got, plain) {
+			t.Fatalf("%v gave %v, plain gave %v", path, got, plain)
+		}
+	})
+}
+
+func values(t *rapid.T, n int) []float64 {
+	return rapid.SliceOfN(rapid.Float64Range(-10, 10), n, n).Draw(t, "values")
+}
+
+func TestDiffuseAndAccumulate(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n := Granule * rapid.IntRange(1, 5).Draw(t, "granules")
+		start, r := values(t, n+2*Margin), rapid.Float64Range(0, 0.5).Draw(t, "r")
+		sameOnEveryPath(t, func() []any {
+			u, sums := slices.Clone(start), slices.Repeat([]int64{7}, 3*n+4)
+			Diffuse(u, r)
+			return []any{u, sums, Accumulate(sums[1:], sums[n+2:], sums[2*n+3:], u[Margin:][:n], 1<<25)}
+		})
+	})
+}
+
+func TestBoundKernels(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cells, components := rapid.IntRange(2, 9).Draw(t, "cells"), rapid.IntRange(2, 3).Draw(t, "components")
+		stride := cells + Window
+		u, low := values(t, 2*components*stride*Block+2), rapid.Float64Range(0, 3).Draw(t, "low")
+		classes := Classes{
+			Slope: PerClass{0.01, 0.1, 1, 0}, Viscous: PerClass{0.01, 1, 2}, Floor: PerClass{0.02, 1, 9}, Rate: PerClass{3, 2, 1},
+		}
+		sameOnEveryPath(t, func() []any {
+			fine, coarse := make([]Extent, 2*components*stride+2), make([]Extent, components*stride+2)
+			Extents(fine[1:len(fine)-1], u)
+			Merge(coarse[1:len(coarse)-1], fine[1:])
+			bands, risen := make([]Band, cells), make([]int, cells)
+			speeds := slices.Repeat([]PerClass{{low, low, low, low}}, cells+1)
+			count := Raise(bands, risen, speeds, coarse[1:len(coarse)-1], stride, 1, cells, &classes)
+			return []any{fine, coarse, speeds, bands[:count], risen[:count]}
+		})
+	})
+}

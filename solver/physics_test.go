@@ -1,0 +1,125 @@
+package solver
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+	"pgregory.net/rapid"
+)
+
+// The exact solution is the initial profile convolved with the heat kernel.
+func TestLaminarJetConvergesAtSecondOrder(t *testing.T) {
+	var errors []float64
+	for _, points := range []int{501, 1001, 2001} {
+		c := defaultJet()
+		c.C, c.Points, c.Snapshots = 0, points, 1
+		plan := mustPlan(t, c)
+		var got history
+		if log := plan.NewRunner(plan.Euler()).Realize(plan.Stream(0), 0, got.observe); len(log) > 0 {
+			t.Fatal("eddies occurred with C = 0")
+		}
+		sigma, exact := math.Sqrt(2*c.Viscosity*c.End), plan.Y()
+		for j, y := range exact {
+			exact[j] = quad.Fixed(func(s float64) float64 {
+				x := y + sigma*s
+				u := 5 * (math.Tanh((x+0.005)/0.001) - math.Tanh((x-0.005)/0.001))
+				return u * math.Exp(-s*s/2) / math.Sqrt(2*math.Pi)
+			}, -8, 8, 300, nil, 0)
+		}
+		errors = append(errors, relativeError(got[1][0], exact))
+	}
+	for i := range 2 {
+		order := math.Log2(errors[i] / errors[i+1])
+		t.Logf("error %.3g → %.3g: order %.3f", errors[i], errors[i+1], order)
+		if !(math.Abs(order-2) < 0.1) {
+			t.Error("the order is not 2")
+		}
+	}
+}
+
+func TestEddyConservesMomentumAndEnergy(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		size := 3 * rapid.IntRange(2, 40).Draw(t, "k")
+		eddy := Eddy{Size: size, Start: rapid.IntRange(0, 5).Draw(t, "start")}
+		c := Case{Points: size + 5, Alpha: rapid.Float64Range(0, 1).Draw(t, "alpha")}
+		line := NewLine(rapid.IntRange(2, 3).Draw(t, "components"), c.Points)
+		for i, field := range line.Fields {
+			copy(field, rapid.SliceOfN(rapid.Float64Range(-10, 10), c.Points, c.Points).Draw(t, "field"))
+			eddy.Signs[i] = rapid.Int8Range(-1, 1).Draw(t, "sign")
+		}
+		budget := func() (totals [4]float64) {
+			for i, field := range line.Fields {
+				totals[i] = floats.Sum(field)
+				totals[3] += floats.Dot(field, field)
+			}
+			return totals
+		}
+		before := budget()
+		var p projections
+		q2 := p.project(line, eddy.Start, eddy.Size)
+		newStirrer(c).apply(line, &eddy, &p, q2)
+		if after := budget(); !floats.EqualApprox(before[:], after[:], 1e-11) {
+			t.Fatalf("momenta and energy went from %v to %v", before, after)
+		}
+	})
+}
+
+func TestNothingLeaksThroughTheEnds(t *testing.T) {
+	c := defaultJet()
+	c.Points, c.Length, c.Components = 150, 0.02, 3 // the jet soon fills this line
+	plan := mustPlan(t, c)
+	var got history
+	plan.NewRunner(plan.Euler()).Realize(plan.Stream(1), 0, got.observe)
+	first, last := got[0], got[c.Snapshots]
+	if last[0][0] < 1 {
+		t.Fatal("the jet did not reach the end")
+	}
+	for field := range last {
+		if gap := floats.Sum(last[field]) - floats.Sum(first[field]); !(math.Abs(gap) < 1e-9) {
+			t.Errorf("the momentum of field %d changed by %g", field, gap)
+		}
+	}
+}
+
+func TestTransverseVelocityHasNoMeanBias(t *testing.T) {
+	plan := mustPlan(t, defaultJet())
+	runner, positive := plan.NewRunner(plan.Euler()), 0
+	for i := range 400 {
+		if runner.Realize(plan.Stream(1), i, ignore)[0].Signs[1] > 0 {
+			positive++
+		}
+	}
+	if positive < 160 || positive > 240 {
+		t.Errorf("the first eddy's sign of v was positive in %d of 400 realizations", positive)
+	}
+}
+
+func TestInvalidCasesAreRecognised(t *testing.T) {
+	for want, change := range map[Status]func(*Case){
+		Valid:             func(*Case) {},
+		Unresolved:        func(c *Case) { c.Flow = Jet{10, 0.003} },
+		NotFlatAtEnds:     func(c *Case) { c.Flow = Jet{10, 0.12} },
+		EddiesAtGridScale: func(c *Case) { c.Viscosity, c.End = 2e-6, 0.02 },
+		ReachedEnds:       func(c *Case) { c.C, c.Viscosity, c.Points = 0, 1e-2, 401 },
+	} {
+		c := defaultJet()
+		change(&c)
+		plan := mustPlan(t, c)
+		got := plan.Unfit()
+		if got.Status == Valid {
+			got = ensemble(plan, 1, 0, 10).Unfit()
+		}
+		if got.Status != want {
+			t.Errorf("want %s, got %s: %s", StatusNames[want], StatusNames[got.Status], got.Reason)
+		}
+	}
+	sums := ensemble(mustPlan(t, defaultJet()), 1, 0, 10)
+	if sums.Finish([]Eddy{{Size: 501}}); sums.Unfit().Status != EddyTooLong {
+		t.Error("an eddy longer than half the line passed")
+	}
+	if mustPlan(t, NewCase(Jet{10, 100})).Unfit().Status != NotFlatAtEnds {
+		t.Error("a jet far wider than the line passed")
+	}
+}

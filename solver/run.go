@@ -1,0 +1,97 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+)
+
+// Advancer moves a line through time between eddies: [Euler], or a learned operator.
+type Advancer interface {
+	// Advance moves the line on by that many Euler steps.
+	Advance(line *Line, steps int)
+	// Horizon is the number of successive steps over which a bound on eddy rates holds. Above 1
+	// it promises that values and differences are weighted means of those one node away.
+	Horizon() int
+}
+
+// EddySource stirs a line: a [Sampler] or a [Replay].
+type EddySource interface {
+	// Stir applies the eddies of one Euler step, and returns the next step that may have some.
+	// It is first called for step 0.
+	Stir(line *Line, step int) (next int)
+}
+
+// Observer is shown the line at each snapshot, from 0. It must not change or keep it.
+type Observer func(snapshot int, line *Line)
+
+// Run takes line from the initial state to the end time. It is the only time loop.
+func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Observer) {
+	line.Set(p.initial)
+	observe(0, line)
+	step, next := 0, 0
+	for snapshot := 1; snapshot <= p.Snapshots; snapshot++ {
+		for end := snapshot * p.Steps; step < end; {
+			if step == next {
+				next = eddies.Stir(line, step)
+			}
+			steps := min(next, end) - step
+			advancer.Advance(line, steps)
+			step += steps
+		}
+		observe(snapshot, line)
+	}
+}
+
+// Runner makes realizations of one case, one at a time and without allocating.
+type Runner struct {
+	plan     *Plan
+	line     *Line
+	advancer Advancer
+	sampler  *Sampler
+}
+
+// NewRunner returns a runner that advances with advancer: p.Euler() for the solver itself.
+func (p *Plan) NewRunner(advancer Advancer) *Runner {
+	return &Runner{p, NewLine(p.Components, p.Points), advancer, newSampler(p, advancer.Horizon())}
+}
+
+// Realize computes the realization of stream with that index. It returns the eddy log, which the
+// next call overwrites.
+func (r *Runner) Realize(stream Stream, index int, observe Observer) []Eddy {
+	r.sampler.reset(stream, index)
+	r.plan.Run(r.line, r.advancer, r.sampler, observe)
+	return r.sampler.log
+}
+
+// Replay is the eddy source that follows a log.
+type Replay struct {
+	stirrer
+	pending []Eddy
+}
+
+// NewReplay checks that log could come from the case, and returns a source for one run.
+func (p *Plan) NewReplay(log []Eddy) (*Replay, error) {
+	step := 0
+	for i, eddy := range log {
+		fits := eddy.Start >= 0 && eddy.Size >= smallestEddy && eddy.Size%3 == 0 && eddy.Size <= p.Points-eddy.Start
+		if !fits || eddy.Step < step || eddy.Step >= p.Steps*p.Snapshots {
+			return nil, fmt.Errorf("eddy %d of the log is out of order or off the line: %+v", i, eddy)
+		}
+		step = eddy.Step
+	}
+	return &Replay{newStirrer(p.Case), log}, nil
+}
+
+// Stir applies the logged eddies up to and including that step.
+func (r *Replay) Stir(line *Line, step int) int {
+	for ; len(r.pending) > 0; r.pending = r.pending[1:] {
+		eddy := &r.pending[0]
+		if eddy.Step > step {
+			return eddy.Step
+		}
+		var p projections
+		q2 := p.project(line, eddy.Start, eddy.Size)
+		r.apply(line, eddy, &p, q2)
+	}
+	return math.MaxInt
+}

@@ -1,0 +1,125 @@
+package solver
+
+import (
+	"math"
+	"math/bits"
+
+	"eddyline/internal/vector"
+	"eddyline/solver/internal/kernel"
+)
+
+// Tally names a count that is kept over the realizations of an ensemble.
+type Tally int
+
+// The tallies.
+const (
+	Realizations   Tally = iota
+	Eddies               // of all realizations
+	SmallestEddies       // that cover 6 nodes
+	LongEddies           // that cover over half the line
+	Overflows            // snapshots of a field with a velocity that the sums cannot hold
+	tallies
+)
+
+// Sums holds the statistics of an ensemble as integers. Integers add up alike in any order, so
+// the result does not depend on how realizations were shared among threads, ranks or restarts.
+//
+// Each velocity is rounded once, to q = round(u·2³¹/B), where B is the first power of two from
+// four times the flow's scale. The sums hold up to 2³¹ realizations.
+type Sums struct {
+	// Values is Σq, Σ(q² mod 2³²) and Σ⌊q²/2³²⌋ as [snapshot, field, 3, node], with the nodes
+	// rounded up to a multiple of 16, and then the tallies. Ensembles combine by adding Values.
+	Values []int64
+
+	plan  *Plan
+	row   int     // nodes, rounded up
+	scale float64 // 2³¹/B
+}
+
+// NewSums returns the sums of no realizations. It reuses the memory of old, which may be nil.
+func (p *Plan) NewSums(old *Sums) *Sums {
+	s := &Sums{plan: p, row: roundUp(p.Points, kernel.Granule)}
+	s.scale = math.Ldexp(1, 31-int(math.Ceil(math.Log2(4*p.Flow.Scale()))))
+	if n := (p.Snapshots+1)*p.Components*3*s.row + int(tallies); old != nil && len(old.Values) == n {
+		s.Values = old.Values
+		clear(s.Values)
+	} else {
+		s.Values = vector.Aligned[int64](n)
+	}
+	return s
+}
+
+func (s *Sums) rows(snapshot, field int) (sum, low, high []int64) {
+	all := s.Values[(snapshot*s.plan.Components+field)*3*s.row:]
+	return all[:s.row], all[s.row:][:s.row], all[2*s.row:][:s.row]
+}
+
+func (s *Sums) tally(t Tally) *int64 { return &s.Values[len(s.Values)-int(tallies-t)] }
+
+// Count returns a tally.
+func (s *Sums) Count(t Tally) int { return int(*s.tally(t)) }
+
+// Observe adds one snapshot of a realization. It is an [Observer].
+func (s *Sums) Observe(snapshot int, line *Line) {
+	for field, padded := range line.padded {
+		sum, low, high := s.rows(snapshot, field)
+		u := padded[kernel.Margin:][:s.row]
+		clear(u[s.plan.Points:]) // what kernels leave past the end must not reach the sums
+		if !kernel.Accumulate(sum, low, high, u, s.scale) {
+			*s.tally(Overflows)++
+		}
+	}
+}
+
+// Finish counts a realization whose snapshots have all been observed.
+func (s *Sums) Finish(log []Eddy) {
+	*s.tally(Realizations)++
+	*s.tally(Eddies) += int64(len(log))
+	for i := range log {
+		if log[i].Size == smallestEddy {
+			*s.tally(SmallestEddies)++
+		}
+		if 2*log[i].Size > s.plan.Points {
+			*s.tally(LongEddies)++
+		}
+	}
+}
+
+// Absorb moves the realizations of other into s, and leaves other empty.
+func (s *Sums) Absorb(other *Sums) {
+	values := s.Values[:len(other.Values)]
+	for i, value := range other.Values {
+		values[i] += value
+	}
+	clear(other.Values)
+}
+
+// Mean writes the ensemble mean of a field at a snapshot to dst.
+func (s *Sums) Mean(dst []float64, snapshot, field int) {
+	sum, _, _ := s.rows(snapshot, field)
+	divisor := float64(s.Count(Realizations)) * s.scale
+	for j := range dst {
+		dst[j] = float64(sum[j]) / divisor
+	}
+}
+
+// RMS writes the root mean square about the mean, √(N·Σq² − (Σq)²)/N, to dst. The difference is
+// formed exactly, in 128 bits.
+func (s *Sums) RMS(dst []float64, snapshot, field int) {
+	sum, low, high := s.rows(snapshot, field)
+	n := uint64(s.Count(Realizations))
+	for j := range dst {
+		if low[j]|high[j] == 0 && n > 0 {
+			dst[j] = 0
+			continue
+		}
+		squaresLow, carry := bits.Add64(uint64(high[j])<<32, uint64(low[j]), 0)
+		top, bottom := bits.Mul64(squaresLow, n)
+		top += (uint64(high[j])>>32 + carry) * n
+		magnitude := uint64(max(sum[j], -sum[j]))
+		meanTop, meanBottom := bits.Mul64(magnitude, magnitude)
+		bottom, borrow := bits.Sub64(bottom, meanBottom, 0)
+		top -= meanTop + borrow
+		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / (float64(n) * s.scale)
+	}
+}
