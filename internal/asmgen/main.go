@@ -38,7 +38,7 @@ func (s isa) load(from Mem) reg.VecVirtual {
 func pointer(name string) Mem          { return Mem{Base: integer(name)} }
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }
 
-// argument is the place of a float argument, to broadcast from.
+// argument is the place of an argument, for use as a memory operand.
 func argument(name string) Mem {
 	basic, err := Param(name).Resolve()
 	if err != nil {
@@ -72,6 +72,6 @@ func end() {
 func main() {
 	set := flag.String("set", "", "which package's kernels to write: solver or network")
 	flag.Parse()
-	map[string]func(){"solver": solverKernels}[*set]()
+	map[string]func(){"solver": solverKernels, "network": networkKernels}[*set]()
 	Generate()
 }

@@ -1,0 +1,151 @@
+package fno
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+
+	"eddyline/internal/threads"
+	"eddyline/internal/vector"
+	"eddyline/surrogate/fno/internal/kernel"
+)
+
+// FusedEngine trains on the CPU with tuned kernels in place of the network's and Adam's graphs.
+// The loss still comes from its graph.
+type FusedEngine struct {
+	Predictor
+	network Network
+	layout  layout
+	state   *State
+	adjoint []float32
+	passes  []*pass // one a thread
+	loss    *graph.Exec
+
+	// The spectra of a whole batch, as [layer, mode, plane, sample, channel]: i·x and x of each
+	// layer's input, and the gradient g of its output.
+	inputSpectra, gradientSpectra []float32
+}
+
+// NewFusedEngine returns an engine that goes on from state, and takes it over.
+func NewFusedEngine(n Network, loss Loss, state *State, threadCount int) *FusedEngine {
+	t := newTransform(n)
+	e := &FusedEngine{
+		Predictor: newPass(n, t, state.Weights, nil), network: n, layout: n.layout(), state: state,
+		adjoint: vector.Aligned[float32](len(state.Weights)),
+	}
+	for range threadCount {
+		e.passes = append(e.passes, newPass(n, t, state.Weights, e.adjoint))
+	}
+	e.loss = graph.MustNewExec(CPU(), func(output, target, weight *graph.Node) (*graph.Node, *graph.Node) {
+		total := graph.Mul(weight, graph.ReduceAllSum(loss(output, target)))
+		return total, autodiff.Gradient(total, output)[0]
+	})
+	e.change(func(span) {})
+	return e
+}
+
+// Gradient implements [Engine].
+func (e *FusedEngine) Gradient(dst []float32, batch Batch, weight float32) (float64, error) {
+	n, samples := e.network, batch.Samples
+	if plane := n.Layers * n.Modes * samples * n.Width; len(e.inputSpectra) < 3*plane {
+		e.inputSpectra, e.gradientSpectra = vector.Aligned[float32](3*plane), vector.Aligned[float32](2*plane)
+	}
+	losses, errs := make([]float64, len(e.passes)), make([]error, len(e.passes))
+	threads.Split(samples, len(e.passes), func(thread, from, to int) {
+		losses[thread], errs[thread] = e.passSamples(e.passes[thread], batch, weight, from, to)
+	})
+
+	total, sum := 0.0, e.layout.pointwise.of(dst)
+	clear(sum)
+	for thread, p := range e.passes {
+		total += losses[thread]
+		for i, g := range e.layout.pointwise.of(p.gradient) {
+			sum[i] += g
+		}
+	}
+	// dW = conj(x)ᵀ·g summed over samples: Re dW = Re x·Re g + Im x·Im g, and Im dW likewise from i·x.
+	threads.Split(n.Layers*n.Modes, len(e.passes), func(_, from, to int) {
+		w, plane := n.Width, samples*n.Width
+		for mode := from; mode < to; mode++ {
+			for part, turn := range []int{asItIs, timesI} {
+				kernel.Product(kernel.Rows(dst[(2*mode+part)*w*w:], w), e.passes[0].transform.zeros,
+					kernel.Rows(e.inputSpectra[(3*mode+turn)*plane:], w).T(), kernel.Rows(e.gradientSpectra[2*mode*plane:], w),
+					w, w, 2*samples)
+			}
+		}
+	})
+	return total, errors.Join(errs...)
+}
+
+// passSamples takes some samples of a batch forward, through the loss and back.
+func (e *FusedEngine) passSamples(p *pass, batch Batch, weight float32, from, to int) (total float64, err error) {
+	n := e.network
+	clear(e.layout.pointwise.of(p.gradient))
+	output := make([]float32, n.Outputs*n.Points)
+	for sample := from; sample < to; sample++ {
+		p.forward(output, batch.Inputs[sample*n.Inputs*n.Points:])
+		target := cut(batch.Targets, len(batch.Targets)/batch.Samples, sample, sample+1)
+		outputTensor, targetTensor := samplesTensor(output, 1, n.Points), samplesTensor(target, 1, n.Points)
+		loss, dOutput, err := e.loss.Call2(outputTensor, targetTensor, weight)
+		if err != nil {
+			return 0, err
+		}
+		total += float64(tensors.ToScalar[float32](loss))
+		tensors.MustConstFlatData(dOutput, p.backward)
+		free(outputTensor, targetTensor, loss, dOutput)
+
+		for layer := range n.Layers {
+			e.keepSpectrum(e.inputSpectra, p.spectra[layer], 3, layer, sample, batch.Samples)
+			e.keepSpectrum(e.gradientSpectra, p.backSpectra[layer][asItIs*n.Modes*n.Width:], 2, layer, sample, batch.Samples)
+		}
+	}
+	return total, nil
+}
+
+func (e *FusedEngine) keepSpectrum(store, spectrum []float32, planes, layer, sample, samples int) {
+	modes, w := e.network.Modes, e.network.Width
+	for plane := range planes {
+		for mode := range modes {
+			copy(store[(((layer*modes+mode)*planes+plane)*samples+sample)*w:][:w], spectrum[(plane*modes+mode)*w:])
+		}
+	}
+}
+
+// Update implements [Engine].
+func (e *FusedEngine) Update(gradient []float32, rate float64) error {
+	state := e.state
+	state.Step++
+	step := adamStep(state.Step, rate)
+	e.change(func(s span) {
+		kernel.Adam(s.of(state.Weights), s.of(state.Mean), s.of(state.Variance), s.of(gradient), step)
+	})
+	return nil
+}
+
+// change lets update alter every stretch of the weights, and refreshes its adjoint while in cache.
+func (e *FusedEngine) change(update func(span)) {
+	n, weights := e.network, e.state.Weights
+	threads.Split(2*n.Layers*n.Modes, len(e.passes), func(_, from, to int) {
+		for matrix := from; matrix < to; matrix++ {
+			s := span{matrix * n.Width * n.Width, n.Width * n.Width}
+			update(s)
+			kernel.Transpose(s.of(e.adjoint), s.of(weights), n.Width, n.Width)
+		}
+	})
+	update(e.layout.pointwise)
+	layers := slices.Concat(e.layout.lift[:], e.layout.decoder[:])
+	for _, layer := range e.layout.layers {
+		layers = append(layers, layer.bypass)
+	}
+	for _, d := range layers {
+		for tap := range d.taps {
+			kernel.Transpose(d.weight.of(e.adjoint)[(d.taps-1-tap)*d.in*d.out:], d.weight.of(weights)[tap*d.in*d.out:], d.in, d.out)
+		}
+	}
+}
+
+// State implements [Engine].
+func (e *FusedEngine) State() *State { return e.state }
