@@ -1,0 +1,95 @@
+package surrogate
+
+import (
+	"errors"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eddyline/solver"
+)
+
+// The kinds Realization and Mean map a snapshot to its increment over the next interval.
+
+const (
+	firstRolloutEpoch = 2   // from 0: before it the rollout is too poor to learn from
+	rolloutPull       = 0.1 // the share of its distance from the data that a rollout should make up in a step
+)
+
+// incrementTask trains on pairs of successive snapshots. A share of each batch starts from the
+// model's own rollout instead, whose smooth states no realization shows.
+func (m *Model) incrementTask(set TrainingSet, rolloutShare float64) (task, error) {
+	first, series := set.Cases[0], 1
+	if m.Kind == Realization {
+		series = set.Realizations
+	}
+	if rolloutShare > 0 && len(set.Cases) > 1 {
+		return task{}, errors.New("training.rollout_share needs a single training case")
+	}
+	state, change := solver.NewLine(first.Components, first.Points).Fields, solver.NewLine(first.Components, first.Points).Fields
+	var rollout Trajectory
+
+	t := task{samples: len(set.Cases) * series * first.Snapshots, targets: first.Components, loss: mismatchLoss}
+	t.fill = func(d draw, input, target sample) error {
+		c, at := set.locate(d.index, series, first.Snapshots)
+		if m.Kind == Mean {
+			at.Series = Means
+		}
+		next := at
+		next.Snapshot++
+		if err := errors.Join(set.read(state, at), set.read(change, next)); err != nil {
+			return err
+		}
+		for field := range state {
+			floats.Sub(change[field], state[field])
+			if d.epoch >= firstRolloutEpoch && d.position < rolloutShare {
+				own := rollout.At(at.Snapshot, field)
+				floats.AddScaled(change[field], rolloutPull, state[field])
+				floats.AddScaled(change[field], -rolloutPull, own)
+				copy(state[field], own)
+			}
+			target.setScaled(field, change[field], m.Increment)
+		}
+		m.setIncrementInput(input, c, state, at.Snapshot)
+		return nil
+	}
+	if rolloutShare > 0 {
+		t.refresh = func(o *Operator) { rollout = o.Rollout(first) }
+	}
+	return t, m.fitScales(t, first.Components)
+}
+
+func (m *Model) setIncrementInput(input sample, c Case, state [][]float64, snapshot int) {
+	for field, profile := range state {
+		input.setScaled(field, profile, m.Velocity)
+	}
+	input.setConstants(len(state), float64(snapshot)/float64(c.Snapshots))
+	m.setConditions(input, len(state)+1, c)
+}
+
+// incrementer is the advancer that takes a whole interval at a time.
+type incrementer struct {
+	*Operator
+	c        Case
+	snapshot int
+}
+
+func (a *incrementer) Advance(line *solver.Line, _ int) {
+	a.setIncrementInput(a.input, a.c, line.Fields, a.snapshot)
+	a.addIncrements(line)
+	a.snapshot++
+}
+
+func (*incrementer) Horizon() int { return 1 }
+
+// addIncrements evaluates the network, and adds its outputs to the fields.
+func (o *Operator) addIncrements(line *solver.Line) {
+	o.evaluate()
+	for field, profile := range line.Fields {
+		o.output.addTo(profile, field, o.Increment)
+	}
+}
+
+// Rollout runs a model of kind Realization or Mean from the initial profile alone.
+func (o *Operator) Rollout(c Case) Trajectory {
+	return record(c.Plan, &incrementer{Operator: o, c: c}, &solver.Replay{})
+}
