@@ -33,6 +33,9 @@ func (l *Line) Set(fields [][]float64) {
 	}
 }
 
+// Float32 writes a field to dst in single precision.
+func (l *Line) Float32(dst []float32, field int) { kernel.Narrow(dst, l.Fields[field]) }
+
 // flatBeyondEnds returns field i from one node before its first, continued on both sides by
 // copies of its end values, so that kernels which run past the ends meet nothing new.
 func (l *Line) flatBeyondEnds(i int) []float64 {

@@ -3,7 +3,6 @@ package solver
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
 )
@@ -27,8 +26,8 @@ func (c Case) Stream(seed int64) Stream {
 // Branch returns a named sequence that shares no realization with that of any seed.
 func (s Stream) Branch(name string) Stream { return sha256.Sum256(append(s[:], name...)) }
 
-// String is a short name for the stream, fit for a file.
-func (s Stream) String() string { return hex.EncodeToString(s[:8]) }
+// ID is a short name for the stream, to file its data under.
+func (s Stream) ID() int64 { return int64(binary.BigEndian.Uint64(s[:]) >> 1) }
 
 // start puts the generator at the beginning of one realization.
 func (s Stream) start(generator *rand.PCG, index int) {

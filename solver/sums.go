@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"eddyline/internal/threads"
 	"eddyline/internal/vector"
 	"eddyline/solver/internal/kernel"
 )
@@ -56,6 +57,9 @@ func (s *Sums) rows(snapshot, field int) (sum, low, high []int64) {
 
 func (s *Sums) tally(t Tally) *int64 { return &s.Values[len(s.Values)-int(tallies-t)] }
 
+// Case is the case that the sums are of.
+func (s *Sums) Case() Case { return s.plan.Case }
+
 // Count returns a tally.
 func (s *Sums) Count(t Tally) int { return int(*s.tally(t)) }
 
@@ -85,13 +89,19 @@ func (s *Sums) Finish(log []Eddy) {
 	}
 }
 
-// Absorb moves the realizations of other into s, and leaves other empty.
-func (s *Sums) Absorb(other *Sums) {
-	values := s.Values[:len(other.Values)]
-	for i, value := range other.Values {
-		values[i] += value
-	}
-	clear(other.Values)
+// Absorb moves the realizations of others into s and leaves them empty, on a thread for each.
+func (s *Sums) Absorb(others ...*Sums) {
+	threads.Split(len(s.Values), 1+len(others), func(_, from, to int) {
+		values := s.Values[from:to]
+		for _, other := range others {
+			for i, value := range other.Values[from:to] {
+				if value != 0 { // pages of still fluid are then never written
+					values[i] += value
+					other.Values[from+i] = 0
+				}
+			}
+		}
+	})
 }
 
 // Mean writes the ensemble mean of a field at a snapshot to dst.

@@ -85,7 +85,7 @@ func (a *lateEddies) Advance(line *solver.Line, steps int) {
 // may be given to [solver.Plan.NewRunner], to make new realizations.
 func (o *Operator) Advancer(c Case) solver.Advancer {
 	if o.Kind == Hybrid {
-		return &hybridDiffuser{o, c.Euler().R, make([]float64, c.Points)}
+		return &hybridDiffuser{o, c.Euler().R, c.Flow.Scale(), make([]float64, c.Points)}
 	}
 	return intervalDiffuser{o, c}
 }

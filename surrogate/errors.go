@@ -16,7 +16,9 @@ const Magnitude = "magnitude"
 type Errors map[string][]float64
 
 // RealizationErrors compares a trajectory with one realization.
-func RealizationErrors(c solver.Case, got, want Trajectory) Errors { return compare(c, got, want, false) }
+func RealizationErrors(c solver.Case, got, want Trajectory) Errors {
+	return compare(c, got, want, false)
+}
 
 // MomentErrors compares statistics. The true means of v and w are zero, so their errors are
 // relative to ‖u‖. The rms are listed as u_rms and so on, if both sides have them.

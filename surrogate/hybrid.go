@@ -56,9 +56,14 @@ func setHybridInput(input sample, profile, scratch []float64, r float64, steps i
 	return largest * length
 }
 
+// diverged replaces a field that has blown up, whose eddy rate would grow without end. Being flat
+// it has no eddies, and it is too large to pass as a result.
+const diverged = 1e100
+
 type hybridDiffuser struct {
 	*Operator
 	r       float64
+	scale   float64 // of the flow, m/s
 	scratch []float64
 }
 
@@ -66,7 +71,12 @@ func (a *hybridDiffuser) Advance(line *solver.Line, steps int) {
 	for most := mostSteps(a.r); steps > 0; steps -= most {
 		for _, profile := range line.Fields {
 			unit := setHybridInput(a.input, profile, a.scratch, a.r, min(steps, most))
-			a.evaluate()
+			if a.evaluate(); !(unit < 100*a.scale && math.Abs(float64(a.output.values[0])) < math.MaxFloat32) {
+				for j := range profile {
+					profile[j] = diverged
+				}
+				continue
+			}
 			a.output.addTo(profile, 0, unit)
 		}
 	}

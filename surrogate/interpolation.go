@@ -48,7 +48,7 @@ func (m *Model) Interpolate(target Case, cases []Case, read func(Case) (Moments,
 	var weights mat.VecDense
 	svd.SolveVecTo(&weights, mat.NewVecDense(size, row(at)), svd.Rank(1e-12))
 
-	sum := Moments{newTrajectory(target.Plan, target.Snapshots+1), newTrajectory(target.Plan, target.Snapshots+1)}
+	sum := NewMoments(target.Case, target.Snapshots+1)
 	total := floats.Sum(weights.RawVector().Data[:len(near)]) // 1, unless the slopes were open
 	for i, one := range near {
 		moments, err := read(one.Case)

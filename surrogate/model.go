@@ -59,6 +59,8 @@ type Model struct {
 	Network fno.Network `json:"network"`
 	// Ranges has each parameter that varied among the training cases, by name.
 	Ranges []Range `json:"ranges"`
+	// Fixed has each other parameter's value, as text because it may be infinite.
+	Fixed map[string]string `json:"fixed"`
 	// Velocity and Increment are the rms of the training states and of their increments, in m/s.
 	// They are 1 for kinds that scale each sample by itself.
 	Velocity  float64 `json:"velocity"`
@@ -73,7 +75,7 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 	if len(cases) == 0 {
 		return nil, errors.New("no case is left to train on")
 	}
-	m := &Model{Kind: kind, Network: shape, Velocity: 1, Increment: 1}
+	m := &Model{Kind: kind, Network: shape, Fixed: map[string]string{}, Velocity: 1, Increment: 1}
 	for _, name := range slices.Sorted(maps.Keys(cases[0].Parameters)) {
 		r := Range{name, math.Inf(1), math.Inf(-1)}
 		for _, c := range cases {
@@ -83,6 +85,8 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 			return nil, fmt.Errorf("a surrogate cannot interpolate %s between %g and inf", name, r.Low)
 		} else if r.Low < r.High {
 			m.Ranges = append(m.Ranges, r)
+		} else {
+			m.Fixed[name] = fmt.Sprint(r.Low)
 		}
 	}
 	m.Network.Points = cases[0].Points

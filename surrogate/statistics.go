@@ -1,6 +1,5 @@
 package surrogate
 
-
 // The kind Statistics maps the initial profile, a time and the parameters straight to the mean
 // of u and the rms of every field. The other fields' means are zero by symmetry.
 
@@ -56,7 +55,7 @@ func mirrorIfSymmetric(profile []float64, c Case) {
 
 // Statistics evaluates a model of kind Statistics at any times, in s.
 func (o *Operator) Statistics(c Case, times []float64) Moments {
-	moments := Moments{newTrajectory(c.Plan, len(times)), newTrajectory(c.Plan, len(times))}
+	moments := NewMoments(c.Case, len(times))
 	for i, time := range times {
 		mean := moments.Mean.At(i, 0)
 		if time == 0 {

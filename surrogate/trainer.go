@@ -98,7 +98,9 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 }
 
 // StepsPerEpoch counts a last, smaller batch too.
-func (t *Trainer) StepsPerEpoch() int { return (t.task.samples + t.options.Batch - 1) / t.options.Batch }
+func (t *Trainer) StepsPerEpoch() int {
+	return (t.task.samples + t.options.Batch - 1) / t.options.Batch
+}
 
 // Progress returns the steps made, and those of the whole training.
 func (t *Trainer) Progress() (done, total int) { return t.step, t.options.Epochs * t.StepsPerEpoch() }

@@ -12,10 +12,11 @@ type Trajectory struct {
 	Points int
 }
 
-func newTrajectory(plan *solver.Plan, times int) Trajectory {
-	t := Trajectory{make([][]float64, plan.Components), plan.Points}
+// NewTrajectory returns zeros for so many times.
+func NewTrajectory(c solver.Case, times int) Trajectory {
+	t := Trajectory{make([][]float64, c.Components), c.Points}
 	for field := range t.Fields {
-		t.Fields[field] = make([]float64, times*plan.Points)
+		t.Fields[field] = make([]float64, times*c.Points)
 	}
 	return t
 }
@@ -41,9 +42,28 @@ func (t Trajectory) Finite() bool {
 // Moments is the statistics of an ensemble. RMS has no fields where it is not known.
 type Moments struct{ Mean, RMS Trajectory }
 
+// NewMoments returns zeros for so many times.
+func NewMoments(c solver.Case, times int) Moments {
+	return Moments{NewTrajectory(c, times), NewTrajectory(c, times)}
+}
+
+// Set makes m the statistics that sums holds. It reuses m's memory, if it has any.
+func (m *Moments) Set(sums *solver.Sums) {
+	c := sums.Case()
+	if m.Mean.Fields == nil {
+		*m = NewMoments(c, c.Snapshots+1)
+	}
+	for snapshot := range c.Snapshots + 1 {
+		for field := range c.Components {
+			sums.Mean(m.Mean.At(snapshot, field), snapshot, field)
+			sums.RMS(m.RMS.At(snapshot, field), snapshot, field)
+		}
+	}
+}
+
 // NewRecording returns a trajectory and the observer that fills it with a run's snapshots.
 func NewRecording(plan *solver.Plan) (Trajectory, solver.Observer) {
-	t := newTrajectory(plan, plan.Snapshots+1)
+	t := NewTrajectory(plan.Case, plan.Snapshots+1)
 	return t, func(snapshot int, line *solver.Line) {
 		for field, profile := range line.Fields {
 			copy(t.At(snapshot, field), profile)
@@ -55,16 +75,4 @@ func record(plan *solver.Plan, advancer solver.Advancer, eddies solver.EddySourc
 	t, observe := NewRecording(plan)
 	plan.Run(solver.NewLine(plan.Components, plan.Points), advancer, eddies, observe)
 	return t
-}
-
-// MomentsOf returns the statistics that sums holds.
-func MomentsOf(plan *solver.Plan, sums *solver.Sums) Moments {
-	m := Moments{newTrajectory(plan, plan.Snapshots+1), newTrajectory(plan, plan.Snapshots+1)}
-	for snapshot := range plan.Snapshots + 1 {
-		for field := range plan.Components {
-			sums.Mean(m.Mean.At(snapshot, field), snapshot, field)
-			sums.RMS(m.RMS.At(snapshot, field), snapshot, field)
-		}
-	}
-	return m
 }

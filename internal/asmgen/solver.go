@@ -14,6 +14,7 @@ func solverKernels() {
 		s.diffuse()
 		s.accumulate()
 	}
+	narrow()
 	extents()
 	merge()
 	raise(2)
@@ -105,6 +106,21 @@ func (s isa) accumulate() {
 		ORQ(lanes.Offset(offset), all)
 	}
 	Store(all, ReturnIndex(0))
+	end()
+}
+
+func narrow() {
+	begin("narrowAVX2", "func(dst *float32, u *float64, n int)")
+	dst, u, n := pointer("dst"), pointer("u"), integer("n")
+	Label("loop")
+	for half := range 2 {
+		single := XMM()
+		VCVTPD2PSY(u.Offset(32*half), single)
+		VMOVUPS(single, dst.Offset(16*half))
+	}
+	advance(32, dst)
+	advance(64, u)
+	countDown(n, 8, "loop")
 	end()
 }
 

@@ -32,6 +32,16 @@ func Accumulate(sum, low, high []int64, u []float64, scale float64) bool {
 	}
 }
 
+// Narrow is narrowPlain on the active vector path.
+func Narrow(dst []float32, u []float64) {
+	whole := 0
+	if vector.Active != vector.Plain && len(u) >= 8 {
+		whole = len(u) &^ 7
+		narrowAVX2(&dst[:whole][0], &u[0], whole)
+	}
+	narrowPlain(dst[whole:], u[whole:])
+}
+
 // Extents is extentsPlain on the active vector path.
 func Extents(dst []Extent, u []float64) {
 	if vector.Active == vector.Plain {

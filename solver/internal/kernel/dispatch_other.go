@@ -6,6 +6,7 @@ package kernel
 var (
 	Diffuse    = diffusePlain
 	Accumulate = accumulatePlain
+	Narrow     = narrowPlain
 	Extents    = extentsPlain
 	Merge      = mergePlain
 	Raise      = raisePlain

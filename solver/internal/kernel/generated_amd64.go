@@ -15,6 +15,9 @@ func diffuseAVX512(u *float64, n int, r float64)
 func accumulateAVX512(sum *int64, low *int64, high *int64, u *float64, n int, scale float64) (magnitudes uint64)
 
 //go:noescape
+func narrowAVX2(dst *float32, u *float64, n int)
+
+//go:noescape
 func extentsAVX2(dst *[4]float64, u *float64, blocks int)
 
 //go:noescape

@@ -207,6 +207,25 @@ GLOBL magicAVX512<>(SB), RODATA|NOPTR, $8
 DATA limbAVX512<>+0(SB)/8, $0x00000000ffffffff
 GLOBL limbAVX512<>(SB), RODATA|NOPTR, $8
 
+// func narrowAVX2(dst *float32, u *float64, n int)
+// Requires: AVX
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ u+8(FP), CX
+	MOVQ n+16(FP), DX
+
+loop:
+	VCVTPD2PSY (CX), X0
+	VMOVUPS    X0, (AX)
+	VCVTPD2PSY 32(CX), X0
+	VMOVUPS    X0, 16(AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x00000008, DX
+	JG         loop
+	VZEROUPPER
+	RET
+
 // func extentsAVX2(dst *[4]float64, u *float64, blocks int)
 // Requires: AVX
 TEXT ·extentsAVX2(SB), NOSPLIT, $0-24

@@ -32,8 +32,10 @@ func TestDiffuseAndAccumulate(t *testing.T) {
 		start, r := values(t, n+2*Margin), rapid.Float64Range(0, 0.5).Draw(t, "r")
 		sameOnEveryPath(t, func() []any {
 			u, sums := slices.Clone(start), slices.Repeat([]int64{7}, 3*n+4)
+			single := make([]float32, n+2)
 			Diffuse(u, r)
-			return []any{u, sums, Accumulate(sums[1:], sums[n+2:], sums[2*n+3:], u[Margin:][:n], 1<<25)}
+			Narrow(single[1:], u[:n-3])
+			return []any{u, single, sums, Accumulate(sums[1:], sums[n+2:], sums[2*n+3:], u[Margin:][:n], 1<<25)}
 		})
 	})
 }

@@ -43,6 +43,13 @@ func accumulatePlain(sum, low, high []int64, u []float64, scale float64) bool {
 	return fits
 }
 
+// narrowPlain rounds u to single precision.
+func narrowPlain(dst []float32, u []float64) {
+	for j, value := range u {
+		dst[j] = float32(value)
+	}
+}
+
 // Block is the number of nodes that one extent from Extents describes.
 const Block = 8
 

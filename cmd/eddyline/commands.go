@@ -1,0 +1,153 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"eddyline/configs"
+	"eddyline/jobs"
+)
+
+// terminal is the command line of one process. Only rank 0's output is shown.
+type terminal struct {
+	jobs.Session
+	out     io.Writer
+	started bool // the command line was understood
+}
+
+func (t *terminal) execute() error {
+	threads := t.World.Threads
+	root := &cobra.Command{
+		Use:   "eddyline",
+		Short: "Ensembles of One-Dimensional Turbulence, and neural surrogates of them",
+		Long: "Ensembles of One-Dimensional Turbulence, and neural surrogates of them.\n\n" +
+			"CONFIG is a TOML file or a preset: " + strings.Join(configs.Presets(), ", ") + ".\n" +
+			"Exit codes: 0 done, 1 failed, 2 bad usage or config, 75 stopped and resumable.",
+		Version:       versionText(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if threads < 1 || threads > 4096 {
+				return errors.New("--threads must be from 1 to 4096")
+			}
+			t.World.Threads, t.started = threads, true
+			runtime.GOMAXPROCS(threads + 1) // one more for writing and for answering other ranks
+			return nil
+		},
+	}
+	root.PersistentFlags().IntVar(&threads, "threads", threads, "threads of each rank")
+	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second, "the most work that a kill may lose")
+	root.SetOut(t.out)
+	root.AddCommand(t.stageCommands()...)
+	root.AddCommand(t.predictCommand(), t.initCommand(), &cobra.Command{
+		Use: "doctor", Short: "Show MPI, HDF5, the vector path and each rank's cores", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
+	})
+	command, err := root.ExecuteC()
+	if err != nil && !t.started {
+		return jobs.Usage(fmt.Errorf("%w\nusage: %s (see --help)", err, command.UseLine()))
+	}
+	return err
+}
+
+func versionText() string {
+	var parts []string
+	for _, pair := range jobs.Versions() {
+		parts = append(parts, pair[0]+" "+pair[1])
+	}
+	return strings.Join(parts, ", ")
+}
+
+// configCommand is a command that takes a CONFIG and the flags that go with one.
+func (t *terminal) configCommand(name, summary string, do func(*jobs.Job) error) *cobra.Command {
+	var request jobs.Request
+	command := &cobra.Command{
+		Use: name + " CONFIG", Short: summary, Args: cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(configs.Presets(), cobra.ShellCompDirectiveDefault),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			request.Config = arguments[0]
+			job, err := t.Open(request)
+			if err != nil {
+				return err
+			}
+			return do(job)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&request.Out, "out", "", "the run's directory (default runs/<config's name>)")
+	flags.StringVar(&request.Data, "data", "", "use the dataset in another run's directory")
+	flags.StringArrayVar(&request.Overrides, "set", nil, "change a setting: section.key=value, repeatable")
+	if name == "run" || name == "train" {
+		flags.BoolVar(&request.Retrain, "retrain", false, "replace a model that has other settings or data")
+	}
+	return command
+}
+
+func (t *terminal) stageCommands() []*cobra.Command {
+	return []*cobra.Command{
+		t.configCommand("run", "Simulate, train and evaluate, going on where an earlier run stopped", func(j *jobs.Job) error {
+			simulated, metrics, err := j.Run()
+			t.printSimulated(simulated)
+			t.printMetrics(metrics)
+			return err
+		}),
+		t.configCommand("simulate", "Compute the ensembles", func(j *jobs.Job) error {
+			simulated, err := j.Simulate()
+			t.printSimulated(simulated)
+			return err
+		}),
+		t.configCommand("train", "Train the surrogate on a finished simulation", func(j *jobs.Job) error {
+			trained, err := j.Train()
+			if err == nil {
+				t.printTrained(j.Out, trained)
+			}
+			return err
+		}),
+		t.configCommand("evaluate", "Measure a trained surrogate's errors and costs", func(j *jobs.Job) error {
+			metrics, err := j.Evaluate()
+			t.printMetrics(metrics)
+			return err
+		}),
+	}
+}
+
+func (t *terminal) predictCommand() *cobra.Command {
+	var p jobs.Prediction
+	command := &cobra.Command{
+		Use: "predict MODEL --out FILE", Short: "Write a model's prediction for one case or a sweep", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			p.Model = arguments[0]
+			cases, err := t.Predict(p)
+			if err == nil {
+				t.printf("%s: %s\n", p.Out, counted(cases, "case"))
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&p.Out, "out", "", "a .h5 or .csv file")
+	flags.StringArrayVar(&p.Overrides, "set", nil, "choose the cases, as in flow.velocity=12; repeatable")
+	flags.Float64SliceVar(&p.Times, "time", nil, "times in s instead of the snapshots, for the kind statistics")
+	flags.BoolVar(&p.Extrapolate, "extrapolate", false, "allow parameters outside the training range")
+	flags.BoolVar(&p.Overwrite, "overwrite", false, "replace a file that is not an earlier prediction")
+	return command
+}
+
+func (t *terminal) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "init PRESET", Short: "Print a preset as an annotated config, to edit", Args: cobra.ExactArgs(1), ValidArgs: configs.Presets(),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			text, err := configs.Annotated(arguments[0])
+			if err != nil {
+				return jobs.Usage(err)
+			}
+			_, err = io.WriteString(t.out, text)
+			return err
+		},
+	}
+}

@@ -1,0 +1,59 @@
+// Eddyline runs ensembles of One-Dimensional Turbulence and trains neural surrogates on them.
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"syscall"
+
+	"eddyline/internal/vector"
+	"eddyline/jobs"
+	"eddyline/parallel"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	stop := stopOnSignal()
+	world, err := parallel.Start()
+	if err != nil {
+		if parallel.LaunchedFirst() {
+			complain(err)
+		}
+		return jobs.ExitUsage
+	}
+	defer world.Stop()
+
+	t := &terminal{Session: jobs.Session{World: world, Stop: stop, Progress: jobs.Silent{}}, out: io.Discard}
+	shown := &progress{}
+	if world.Leads() {
+		t.Progress, t.out = shown, os.Stdout
+	}
+	if name := os.Getenv("EDDYLINE_VECTOR"); name != "" {
+		err = vector.Use(name)
+	}
+	if err = world.Agree(jobs.Usage(err)); err == nil {
+		err = t.execute()
+	}
+	if shown.end(); err != nil && world.Leads() {
+		complain(err)
+	}
+	return parallel.ExitCode(err)
+}
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "eddyline:", err) }
+
+// stopOnSignal returns a flag that a scheduler's warning or Ctrl-C sets. A second Ctrl-C kills.
+func stopOnSignal() *atomic.Bool {
+	stop, signals := &atomic.Bool{}, make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, os.Interrupt)
+	go func() {
+		<-signals
+		stop.Store(true)
+		signal.Reset(os.Interrupt)
+	}()
+	return stop
+}

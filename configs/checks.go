@@ -1,0 +1,95 @@
+package configs
+
+import (
+	"fmt"
+	"slices"
+)
+
+// NeedsRealizations reports whether the surrogate learns from kept realizations.
+func (c *Config) NeedsRealizations() bool {
+	return slices.Contains([]string{"realization", "diffusion", "hybrid"}, c.Surrogate.Kind)
+}
+
+// settle fills in the settings whose defaults or limits come from others.
+func (c *Config) settle(keepIsSet bool) {
+	c.Surrogate.Realizations = min(c.Surrogate.Realizations, c.Ensemble.Realizations)
+	if !keepIsSet && c.NeedsRealizations() {
+		c.Ensemble.Keep = max(1, c.Surrogate.Realizations)
+	}
+	c.Ensemble.Keep = min(c.Ensemble.Keep, c.Ensemble.Realizations)
+}
+
+// conflicts finds settings that are each valid but do not go together.
+func (c *Config) conflicts() (found []error) {
+	check := func(wrong bool, format string, arguments ...any) {
+		if wrong {
+			found = append(found, fmt.Errorf(format, arguments...))
+		}
+	}
+	sampled := slices.ContainsFunc(c.parameters(), func(s setting) bool { return s.sweep().sampled() })
+	check(sampled && c.Sweep.Halton == 0, "a range needs a count, or sweep.halton to sample it")
+	check(!sampled && c.Sweep.Halton > 0, "sweep.halton needs a range without a count, such as flow.velocity = {from = 6, to = 14}")
+	check(c.caseCount() > MaxCases, "the sweep has %.0f cases, and the limit is %d", c.caseCount(), MaxCases)
+	check(c.Grid.Points*(c.Time.Snapshots+1) > MaxValues, "grid.points × (time.snapshots + 1) is over the limit of %d", MaxValues)
+	if found != nil || c.Surrogate.Kind == "" {
+		return found
+	}
+
+	s, cases := &c.Surrogate, c.Cases()
+	for _, point := range s.HoldOut {
+		check(!slices.ContainsFunc(cases, point.selects), "surrogate.hold_out names %v, which is not a case of the sweep", point)
+	}
+	check(!slices.Contains(c.HeldOut(cases), false), "surrogate.hold_out and hold_out_fraction leave no case to train on")
+	check(s.Modes > c.Grid.Points/2, "surrogate.modes must be at most half of grid.points, not %d", s.Modes)
+	check(s.Kind == "realization" && len(cases) > 1, "surrogate.kind realization learns a single case, and the sweep has %d", len(cases))
+	check(s.Kind != "realization" && c.Training.RolloutShare > 0, "training.rollout_share is for surrogate.kind realization only")
+	if c.NeedsRealizations() {
+		check(s.Realizations == 0, "surrogate.realizations must be at least 1 for the kind %s", s.Kind)
+		check(s.Realizations > c.Ensemble.Keep, "surrogate.realizations is %d, but ensemble.keep stores only %d", s.Realizations, c.Ensemble.Keep)
+	}
+	for _, point := range c.Between() {
+		check(len(point) < len(c.parameters()), "evaluation.between must give every swept parameter a value, which %v does not", point)
+	}
+	return found
+}
+
+// Differences lists the keys in some sections whose values differ from those of old, as
+// "key is X, not Y" with old's value first.
+func (c *Config) Differences(old *Config, sections []string, ignored ...string) (found []string) {
+	before := old.settings()
+	for i, s := range c.settings() {
+		if slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
+			found = append(found, fmt.Sprintf("%s is %s, not %s", s.key, before[i].text(), s.text()))
+		}
+	}
+	return found
+}
+
+// SweepKeys is the keys that say which cases there are.
+func (c *Config) SweepKeys() []string {
+	keys := []string{"sweep.halton"}
+	for _, s := range c.parameters() {
+		keys = append(keys, s.key)
+	}
+	return keys
+}
+
+// Regressions is like Differences for the data's settings, less those that only add to old's
+// data: more cases, more realizations or more kept.
+func (c *Config) Regressions(old *Config) []string {
+	var grown []string
+	if c.Ensemble.Realizations > old.Ensemble.Realizations {
+		grown = append(grown, "ensemble.realizations")
+	}
+	if c.Ensemble.Keep > old.Ensemble.Keep {
+		grown = append(grown, "ensemble.keep")
+	}
+	wanted := map[string]bool{}
+	for _, point := range c.Cases() {
+		wanted[point.String()] = true
+	}
+	if !slices.ContainsFunc(old.Cases(), func(p Point) bool { return !wanted[p.String()] }) {
+		grown = append(grown, c.SweepKeys()...)
+	}
+	return c.Differences(old, DataSections, grown...)
+}

@@ -1,0 +1,216 @@
+package configs
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+//go:embed presets/*.toml
+var presets embed.FS
+
+// Presets names the configs that are built in.
+func Presets() (names []string) {
+	entries, _ := presets.ReadDir("presets")
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
+	}
+	return names
+}
+
+func presetText(name string) (string, bool) {
+	text, err := presets.ReadFile("presets/" + name + ".toml")
+	return string(text), err == nil
+}
+
+// Annotated is a preset with every setting written out and explained, to edit.
+func Annotated(preset string) (string, error) {
+	text, ok := presetText(preset)
+	if !ok {
+		return "", fmt.Errorf("no preset %q: there are %s", preset, strings.Join(Presets(), ", "))
+	}
+	c, err := Parse(preset, text)
+	if err != nil {
+		return "", err
+	}
+	introduction, _, _ := strings.Cut(text, "\n\n")
+	return introduction + "\n\n" + c.TOML(AllSections, true), nil
+}
+
+// Name is what a run of that file or preset is called.
+func Name(source string) string {
+	return strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
+}
+
+// entry is a key's value, and where it was given.
+type entry struct {
+	value  any
+	origin string
+}
+
+type entries map[string]entry
+
+// Load reads a preset or a TOML file, and applies overrides of the form section.key=value.
+//
+// If stored is not empty it is the settings of an existing dataset. They replace a preset's own,
+// and must agree with any that the user gave.
+func Load(source string, overrides []string, stored string) (*Config, error) {
+	text, isPreset := presetText(source)
+	if !isPreset {
+		var err error
+		if text, err = readFile(source); err != nil {
+			return nil, err
+		}
+	}
+	given, err := decode(source, text)
+	if err != nil {
+		return nil, err
+	} else if stored == "" {
+		return build(given, overrides)
+	}
+
+	all, err := decode("the dataset", stored)
+	if err != nil {
+		return nil, err
+	}
+	dataset, err := build(maps.Clone(all), nil)
+	if err != nil {
+		return nil, err
+	}
+	for key, e := range given {
+		if _, isData := all[key]; !isData || !isPreset {
+			all[key] = e
+		}
+	}
+	c, err := build(all, overrides)
+	if err != nil {
+		return nil, err
+	}
+	if found := c.Differences(dataset, DataSections); found != nil {
+		return nil, fmt.Errorf("in the dataset of --data, %s", strings.Join(found, "; "))
+	}
+	return c, nil
+}
+
+// Parse reads settings from TOML text, which messages call origin.
+func Parse(origin, text string, overrides ...string) (*Config, error) {
+	given, err := decode(origin, text)
+	if err != nil {
+		return nil, err
+	}
+	return build(given, overrides)
+}
+
+func readFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s is neither a file nor a preset (%s)", path, strings.Join(Presets(), ", "))
+	} else if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	if len(text) > maxFileBytes {
+		return "", fmt.Errorf("%s is too large for a config: the limit is %d MB", path, maxFileBytes>>20)
+	}
+	return string(text), err
+}
+
+func decode(origin, text string) (entries, error) {
+	var tree map[string]any
+	if _, err := toml.Decode(text, &tree); err != nil {
+		return nil, fmt.Errorf("%s: %s", origin, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	given := entries{}
+	for section, value := range tree {
+		table, isTable := value.(map[string]any)
+		if !isTable || len(table) == 0 && !slices.Contains(AllSections, section) {
+			given[section] = entry{value, origin} // to be reported as unknown
+		} else if section == "surrogate" && len(table) == 0 {
+			return nil, fmt.Errorf("%s: [surrogate] needs a kind", origin)
+		}
+		for name, value := range table {
+			given[section+"."+name] = entry{value, origin}
+		}
+	}
+	return given, nil
+}
+
+func (given entries) override(assignment string) error {
+	key, text, ok := strings.Cut(assignment, "=")
+	if !ok {
+		return fmt.Errorf("--set %s: write it as section.key=value", assignment)
+	}
+	var table map[string]any
+	if _, err := toml.Decode("value = "+text, &table); err != nil || len(table) != 1 {
+		table = map[string]any{"value": strings.TrimSpace(text)} // the shell has eaten a string's quotes
+	}
+	given[strings.TrimSpace(key)] = entry{table["value"], "--set"}
+	return nil
+}
+
+// kindDefaults is the network and training of the preset for the given kind.
+func (given entries) kindDefaults() entries {
+	kind, _ := given["surrogate.kind"].value.(string)
+	text, _ := presetText(kindPresets[strings.ToLower(kind)])
+	defaults, _ := decode("defaults", text)
+	maps.DeleteFunc(defaults, func(key string, _ entry) bool {
+		section, name, _ := strings.Cut(key, ".")
+		return slices.Contains(DataSections, section) || name == "hold_out" || name == "between"
+	})
+	return defaults
+}
+
+// build makes a config, or reports all that is wrong with the entries.
+func build(given entries, overrides []string) (*Config, error) {
+	var found []error
+	for _, assignment := range overrides {
+		found = append(found, given.override(assignment))
+	}
+	c, all := Default(), given.kindDefaults()
+	maps.Copy(all, given)
+	settings, needsKind := c.settings(), false
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		e, i := all[key], slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
+		if i < 0 {
+			found = append(found, fmt.Errorf("%s: unknown key %s; did you mean %s?", e.origin, key, nearest(key, settings)))
+			continue
+		}
+		if err := settings[i].assign(e.value); err != nil {
+			found = append(found, fmt.Errorf("%s: %s %w", e.origin, key, err))
+		}
+		needsKind = needsKind || !slices.Contains(DataSections, settings[i].section())
+	}
+	if _, hasKind := all["surrogate.kind"]; needsKind && !hasKind {
+		found = append(found, errors.New("the settings of a surrogate need surrogate.kind"))
+	}
+	if err := errors.Join(found...); err != nil {
+		return nil, err
+	}
+	_, keepIsSet := all["ensemble.keep"]
+	c.settle(keepIsSet)
+	return c, errors.Join(c.conflicts()...)
+}
+
+// nearest is the key most like one that is misspelt, or in the wrong section.
+func nearest(key string, settings []setting) string {
+	key = strings.ToLower(key[:min(len(key), 100)])
+	name := key[strings.LastIndex(key, ".")+1:]
+	distance := func(s setting) int {
+		return levenshtein.ComputeDistance(key, s.key) + 2*levenshtein.ComputeDistance(name, s.name())
+	}
+	return slices.MinFunc(settings, func(a, b setting) int { return cmp.Compare(distance(a), distance(b)) }).key
+}

@@ -1,0 +1,159 @@
+package configs
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// assign checks a value as the TOML library decoded it, and stores it.
+func (s setting) assign(value any) (err error) {
+	switch target := s.value.(type) {
+	case *string:
+		text, _ := value.(string)
+		if *target = strings.ToLower(text); !slices.Contains(s.rule.choices, *target) {
+			return fmt.Errorf("must be one of %s, not %s", strings.Join(s.rule.choices, ", "), describe(value))
+		}
+	case *float64:
+		*target, err = s.rule.number(value)
+	case *int:
+		*target, err = s.rule.count(value)
+	case *Sweep:
+		*target, err = s.rule.sweep(value)
+	case *[]Point:
+		*target, err = points(value)
+	}
+	return err
+}
+
+func asNumber(value any) (float64, bool) {
+	if integer, ok := value.(int64); ok {
+		return float64(integer), true
+	}
+	x, ok := value.(float64)
+	return x + 0, ok // −0 + 0 is 0, which keeps the two from naming different cases
+}
+
+func (r rule) number(value any) (float64, error) {
+	x, ok := asNumber(value)
+	if !ok {
+		return 0, fmt.Errorf("must be a number, not %s", describe(value))
+	} else if !r.accepts(x) {
+		return 0, fmt.Errorf("must be %s, not %s", r.wanted, formatNumber(x))
+	}
+	return x, nil
+}
+
+func (r rule) count(value any) (int, error) {
+	x, err := r.number(value)
+	if err == nil && x != math.Trunc(x) {
+		return 0, fmt.Errorf("must be a whole number, not %s", formatNumber(x))
+	}
+	return int(x), err
+}
+
+// items takes a single value as a list of one.
+func items(value any) []any {
+	switch list := value.(type) {
+	case []any:
+		return list
+	case []map[string]any:
+		var tables []any
+		for _, table := range list {
+			tables = append(tables, table)
+		}
+		return tables
+	}
+	return []any{value}
+}
+
+func points(value any) (all []Point, err error) {
+	for _, item := range items(value) {
+		table, ok := item.(map[string]any)
+		if !ok || len(table) == 0 {
+			return nil, fmt.Errorf("must list cases as in [{velocity = 10, width = 0.01}], not %s", describe(item))
+		}
+		point, parameters := Point{}, Default().parameters()
+		for name, value := range table {
+			i := slices.IndexFunc(parameters, func(s setting) bool { return s.name() == name })
+			if i < 0 {
+				return nil, fmt.Errorf("names %q, which is not a parameter that can be swept", name)
+			}
+			if point[name], err = parameters[i].rule.number(value); err != nil {
+				return nil, fmt.Errorf("has a %s that %w", name, err)
+			}
+		}
+		all = append(all, point)
+	}
+	return all, nil
+}
+
+func describe(value any) string {
+	switch value := value.(type) {
+	case string:
+		return "the text " + strconv.Quote(value)
+	case []any, []map[string]any:
+		return "a list"
+	case map[string]any:
+		return "a table"
+	}
+	return fmt.Sprint(value)
+}
+
+// formatNumber writes a TOML number that reads back exactly.
+func formatNumber(x float64) string {
+	if x == math.Trunc(x) && math.Abs(x) < 1e15 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x, 'g', -1, 64)), "+")
+}
+
+func formatList[T any](values []T, format func(T) string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = format(value)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (p Point) String() string {
+	return "{" + formatList(slices.Sorted(maps.Keys(p)), func(name string) string { return name + " = " + formatNumber(p[name]) }) + "}"
+}
+
+// text is the setting's value in TOML.
+func (s setting) text() string {
+	switch value := s.value.(type) {
+	case *string:
+		return strconv.Quote(*value)
+	case *float64:
+		return formatNumber(*value)
+	case *int:
+		return strconv.Itoa(*value)
+	case *Sweep:
+		return value.String()
+	case *[]Point:
+		return "[" + formatList(*value, Point.String) + "]"
+	}
+	panic("setting " + s.key + " has no known type")
+}
+
+// TOML writes the settings of some sections, with their meanings as comments if annotated.
+func (c *Config) TOML(sections []string, annotated bool) string {
+	var text strings.Builder
+	section := ""
+	for _, s := range c.settingsIn(sections) {
+		if s.section() != section {
+			section = s.section()
+			fmt.Fprintf(&text, "\n[%s]\n", section)
+		}
+		line := s.name() + " = " + s.text()
+		if annotated {
+			line = fmt.Sprintf("%-32s # %s", line, s.meaning)
+		}
+		text.WriteString(line + "\n")
+	}
+	return strings.TrimPrefix(text.String(), "\n")
+}

@@ -1,0 +1,54 @@
+package dataset
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"eddyline/io/atomicfile"
+)
+
+// manifest says which data a directory is meant to hold.
+type manifest struct {
+	Format int `json:"eddyline_format"`
+	Provenance
+}
+
+func manifestPath(dir string) string { return filepath.Join(dir, piecesDir, "dataset.json") }
+
+// ReadManifest returns what [Dataset.WriteManifest] last recorded in dir. If there is no dataset,
+// the error is an fs.ErrNotExist.
+func ReadManifest(dir string) (Provenance, error) {
+	text, err := os.ReadFile(manifestPath(dir))
+	if err != nil {
+		return Provenance{}, err
+	}
+	var m manifest
+	if err := json.Unmarshal(text, &m); err != nil {
+		return Provenance{}, fmt.Errorf("%s %w: %w", manifestPath(dir), ErrDamaged, err)
+	}
+	return m.Provenance, checkVersion(manifestPath(dir), m.Format)
+}
+
+// WriteManifest records the dataset's settings.
+func (d Dataset) WriteManifest() error {
+	return atomicfile.Write(manifestPath(d.Dir), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(manifest{FormatVersion, d.Provenance})
+	})
+}
+
+// Prepare makes the dataset's directories, and clears them of what killed jobs left.
+func (d Dataset) Prepare() error {
+	for _, name := range []string{".", piecesDir, casesDir, shardsDir} {
+		dir := filepath.Join(d.Dir, name)
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return atomicfile.Explain(dir, err)
+		}
+		atomicfile.RemoveAbandoned(dir)
+	}
+	return nil
+}

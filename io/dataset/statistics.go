@@ -1,0 +1,134 @@
+package dataset
+
+import (
+	"strings"
+
+	"eddyline/io/dataset/internal/h5"
+)
+
+// Column is a parameter's value in each case.
+type Column struct {
+	Name, Units string
+	Values      []float64
+}
+
+// Summary is what statistics.h5 says of a case as a whole.
+type Summary struct {
+	Realizations  int
+	EddyCountMean float64
+	Status        int
+	Checksum      int64 // of the sums behind the statistics
+}
+
+func (g Grid) writeAxes(f *h5.File, count int, parameters []Column) (cases, times, y h5.Axis) {
+	cases = h5.NewAxis(f, "case", "1", indices(count))
+	for _, p := range parameters {
+		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values)
+	}
+	return cases, h5.NewAxis(f, "time", "s", g.Times), h5.NewAxis(f, "y", "m", g.Y)
+}
+
+// Statistics is a file of mean and rms profiles. Goroutines may share it.
+type Statistics struct {
+	file       *h5.File
+	cases      h5.Axis
+	means, rms []*h5.Array[float64]
+}
+
+// CreateStatistics begins a file, for a simulation or for a prediction. The parameters give the
+// number of cases.
+func CreateStatistics(path string, p Provenance, g Grid, parameters []Column, withRMS bool) *Statistics {
+	s := &Statistics{file: create(path, p)}
+	cases, times, y := g.writeAxes(s.file, len(parameters[0].Values), parameters)
+	s.cases = cases
+	for _, name := range g.Fields {
+		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", "m/s", cases, times, y))
+		if withRMS {
+			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", "m/s", cases, times, y))
+		}
+	}
+	return s
+}
+
+// Note adds an attribute to the file.
+func (s *Statistics) Note(name, text string) { s.file.SetText(name, text) }
+
+// HasNote reports whether path is a file of statistics with that note.
+func HasNote(path, name string) bool {
+	f := h5.Open(path)
+	defer f.Discard()
+	return f.Text(name) != ""
+}
+
+// Write stores a case's profiles: [time, y] for each field.
+func (s *Statistics) Write(index int, means, rms [][]float64) error {
+	for field := range s.means {
+		s.means[field].Write(means[field], index)
+	}
+	for field := range s.rms {
+		s.rms[field].Write(rms[field], index)
+	}
+	return s.file.Err()
+}
+
+// WriteSummaries stores every case's summary, and the name of each status.
+func (s *Statistics) WriteSummaries(summaries []Summary, statusNames []string) {
+	var realizations, statuses []int32
+	var eddies []float64
+	var checksums []int64
+	for _, summary := range summaries {
+		realizations, statuses = append(realizations, int32(summary.Realizations)), append(statuses, int32(summary.Status))
+		eddies, checksums = append(eddies, summary.EddyCountMean), append(checksums, summary.Checksum)
+	}
+	h5.NewLabelled[int32](s.file, "realizations", "1", s.cases).Write(realizations)
+	h5.NewLabelled[float64](s.file, "eddy_count_mean", "1", s.cases).Write(eddies)
+	h5.NewLabelled[int64](s.file, "checksum", "1", s.cases).Write(checksums)
+	status := h5.NewLabelled[int32](s.file, "status", "1", s.cases)
+	status.Write(statuses)
+	status.SetText("flag_meanings", strings.Join(statusNames, " "))
+}
+
+// Close finishes a new file, or ends the reading of one.
+func (s *Statistics) Close() error { return s.file.Close() }
+
+// Discard is Close without keeping a new file. After Close it does nothing.
+func (s *Statistics) Discard() { s.file.Discard() }
+
+// OpenStatistics opens the dataset's statistics.h5, and returns its settings and summaries.
+func (d Dataset) OpenStatistics() (s *Statistics, settings string, summaries []Summary, err error) {
+	f, err := open(d.StatisticsPath())
+	if err != nil {
+		return nil, "", nil, err
+	}
+	s, settings = &Statistics{file: f}, f.Text("settings")
+	count := h5.OpenArray[int32](f, "case", -1).Len()
+	for _, name := range d.Fields {
+		s.means = append(s.means, h5.OpenArray[float64](f, name+"_mean", count, len(d.Times), len(d.Y)))
+		s.rms = append(s.rms, h5.OpenArray[float64](f, name+"_rms", count, len(d.Times), len(d.Y)))
+	}
+	read := func(name string) []float64 {
+		values := make([]float64, count)
+		h5.OpenArray[float64](f, name, count).Read(values)
+		return values
+	}
+	if f.Err() == nil {
+		realizations, eddies, statuses, checksums := read("realizations"), read("eddy_count_mean"), read("status"), read("checksum")
+		for i := range count {
+			summaries = append(summaries, Summary{int(realizations[i]), eddies[i], int(statuses[i]), int64(checksums[i])})
+		}
+	}
+	if f.Err() != nil {
+		return nil, "", nil, f.Close()
+	}
+	return s, settings, summaries, nil
+}
+
+// Read loads a field's mean or rms in a case: as many profiles as dst holds, from that snapshot on.
+func (s *Statistics) Read(dst []float64, index, snapshot, field int, rms bool) error {
+	arrays := s.means
+	if rms {
+		arrays = s.rms
+	}
+	arrays[field].Read(dst, index, snapshot)
+	return s.file.Err()
+}

@@ -1,0 +1,160 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"eddyline/configs"
+	"eddyline/internal/threads"
+	"eddyline/io/dataset"
+	"eddyline/solver"
+	"eddyline/surrogate"
+)
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// sameData reports whether stored settings are those of the job's data.
+func (j *Job) sameData(settings string) bool {
+	stored, err := configs.Parse("", settings)
+	return err == nil && j.Settings.Differences(stored, configs.DataSections) == nil
+}
+
+// openStatistics opens statistics.h5, which must be that of the job's settings.
+func (j *Job) openStatistics() (*dataset.Statistics, []dataset.Summary, error) {
+	statistics, settings, summaries, err := j.dataset.OpenStatistics()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("%s holds no finished simulation: run eddyline simulate first", j.dataset.Dir)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if !j.sameData(settings) || len(summaries) != len(j.points) {
+		statistics.Discard()
+		return nil, nil, fmt.Errorf("%s was simulated with other settings: run eddyline simulate first", j.dataset.StatisticsPath())
+	}
+	return statistics, summaries, nil
+}
+
+func (j *Job) checkAssembled() error {
+	statistics, _, err := j.openStatistics()
+	if err == nil {
+		statistics.Discard()
+	}
+	return err
+}
+
+// assemble writes whichever of statistics.h5 and realizations.h5 is missing or out of date.
+func (j *Job) assemble() error {
+	if stored, err := dataset.ReadManifest(j.Out); err != nil || !j.sameData(stored.Settings) {
+		return errors.Join(fmt.Errorf("another job has changed the dataset in %s", j.Out), err)
+	}
+	var both errgroup.Group
+	if j.checkAssembled() != nil {
+		both.Go(j.assembleStatistics)
+	}
+	both.Go(j.assembleRealizations)
+	return both.Wait()
+}
+
+// judge reads a case's sums, reusing the memory of old, and applies the tests of validity. For a
+// case that is unfit to run it reads nothing.
+func (j *Job) judge(index int, old *solver.Sums) (sums *solver.Sums, header dataset.Header, fault solver.Fault, err error) {
+	plan, id := j.caseOf(index).Plan, j.stream(index).ID()
+	if sums, fault = plan.NewSums(old), plan.Unfit(); fault.Status != solver.Valid {
+		return sums, header, fault, nil
+	}
+	if header, err = j.dataset.ReadSums(id, sums.Values); err != nil {
+		return sums, header, fault, err
+	}
+	if have, want := sums.Count(solver.Realizations), j.Settings.Ensemble.Realizations; have != want {
+		return sums, header, fault, fmt.Errorf("%s has %d realizations of case %d, not %d: simulate again", j.dataset.SumsPath(id), have, index, want)
+	}
+	return sums, header, sums.Unfit(), nil
+}
+
+// summarize gives a case's entry in statistics.h5.
+func (j *Job) summarize(index int, sums **solver.Sums, moments *surrogate.Moments) (dataset.Summary, error) {
+	read, header, fault, err := j.judge(index, *sums)
+	if *sums = read; err != nil {
+		return dataset.Summary{}, dataset.SetAside(j.dataset.SumsPath(j.stream(index).ID()), err)
+	}
+	summary := dataset.Summary{
+		Realizations: header.Realizations, Status: int(fault.Status), Checksum: header.Checksum,
+		EddyCountMean: float64(read.Count(solver.Eddies)) / float64(header.Realizations),
+	}
+	if moments.Set(read); fault.Status != solver.Valid {
+		summary.EddyCountMean = math.NaN()
+		for _, values := range slices.Concat(moments.Mean.Fields, moments.RMS.Fields) {
+			for i := range values {
+				values[i] = math.NaN()
+			}
+		}
+	}
+	return summary, nil
+}
+
+// eachSummary computes the statistics of every case from its sums, on several threads.
+func (j *Job) eachSummary(stage string, use func(index int, s dataset.Summary, m surrogate.Moments, err error) error) error {
+	count := min(j.World.Threads, 8) // more would only queue for HDF5
+	sums, moments := make([]*solver.Sums, count), make([]surrogate.Moments, count)
+	return threads.Each(len(j.points), count, func(thread, index int) error {
+		if j.Stop.Load() {
+			return ErrStopped
+		}
+		j.Progress.Update(stage, float64(index+1)/float64(len(j.points)), "statistics")
+		summary, err := j.summarize(index, &sums[thread], &moments[thread])
+		return use(index, summary, moments[thread], err)
+	})
+}
+
+func (j *Job) assembleStatistics() error {
+	file := dataset.CreateStatistics(j.dataset.StatisticsPath(), j.dataset.Provenance, j.dataset.Grid, j.columns(), true)
+	defer file.Discard()
+	summaries := make([]dataset.Summary, len(j.points))
+	err := j.eachSummary("assemble", func(index int, summary dataset.Summary, m surrogate.Moments, err error) error {
+		if summaries[index] = summary; err != nil {
+			return err
+		}
+		return file.Write(index, m.Mean.Fields, m.RMS.Fields)
+	})
+	if err != nil {
+		return err
+	}
+	file.WriteSummaries(summaries, solver.StatusNames)
+	return file.Close()
+}
+
+func (j *Job) assembleRealizations() error {
+	catalog, err := j.dataset.Catalog(dataset.SetAside)
+	if err != nil {
+		return err
+	}
+	if settings, shards, err := j.dataset.ViewedShards(); err == nil && j.sameData(settings) && slices.Equal(shards, catalog.Shards()) {
+		return nil
+	}
+	if err := removeFiles(j.dataset.RealizationsPath()); err != nil {
+		return err
+	}
+	if len(catalog.Rows) > dataset.MostShards {
+		if err := j.dataset.Merge(catalog, dataset.MostShards); err != nil {
+			return err
+		}
+		return j.assembleRealizations()
+	}
+	streams, keep := make([]int64, len(j.points)), j.Settings.Ensemble.Keep
+	for index := range streams {
+		streams[index] = j.stream(index).ID()
+		if catalog.Missing(streams[index], keep) != nil && j.caseOf(index).Unfit().Status == solver.Valid {
+			return fmt.Errorf("kept realizations of case %d have gone from %s: simulate again", index, j.Out)
+		}
+	}
+	return j.dataset.WriteRealizations(catalog, streams, keep, j.columns())
+}

@@ -1,0 +1,62 @@
+package jobs
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+
+	"eddyline/io/atomicfile"
+)
+
+// The bytes that a dataset takes.
+const (
+	sumBytes        = 3 * 8   // a value of a case's sums
+	statisticsBytes = 2 * 8   // its mean and rms
+	keptBytes       = 4       // a value of a kept realization
+	eddyBytes       = 32 + 31 // a kept eddy, in its shard and in realizations.h5
+)
+
+// datasetBytes is the size of the finished dataset, given its cases that are fit to run and their
+// mean number of eddies.
+func (j *Job) datasetBytes(fit int, eddies float64) float64 {
+	values := float64(len(j.dataset.Fields) * len(j.dataset.Times) * len(j.dataset.Y))
+	kept := float64(j.Settings.Ensemble.Keep) * (values*keptBytes + eddies*eddyBytes)
+	return float64(len(j.points))*values*statisticsBytes + float64(fit)*(values*sumBytes+kept)
+}
+
+// checkRoom refuses a run that is sure to fill the disk. Quotas cannot be seen from here.
+func (j *Job) checkRoom(fit int) error {
+	needed := j.datasetBytes(fit, 0) - float64(directoryBytes(j.Out))
+	if free, err := freeBytes(j.Out); err != nil {
+		return atomicfile.Explain(j.Out, err)
+	} else if needed > float64(free) {
+		return fmt.Errorf("no space left for this run in %s: it needs %s more and the disk has %s; "+
+			"lower ensemble.keep or choose another --out", j.Out, humanize.SIWithDigits(needed, 1, "B"), humanize.Bytes(free))
+	}
+	return nil
+}
+
+// freeBytes is the room on the disk that holds path, or will.
+func freeBytes(path string) (uint64, error) {
+	for !fileExists(path) && filepath.Dir(path) != path {
+		path = filepath.Dir(path)
+	}
+	var disk unix.Statfs_t
+	err := unix.Statfs(path, &disk)
+	return disk.Bavail * uint64(disk.Bsize), err
+}
+
+func directoryBytes(dir string) (total int64) {
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				total += info.Size()
+			}
+		}
+		return nil
+	})
+	return total
+}

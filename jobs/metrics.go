@@ -1,0 +1,206 @@
+package jobs
+
+import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eddyline/configs"
+	"eddyline/io/atomicfile"
+	"eddyline/io/dataset"
+	"eddyline/surrogate"
+)
+
+// Triple is an error at 25, 50 and 100 % of the end time.
+type Triple = [3]float64
+
+// Metrics is the contents of metrics.json. docs/surrogates.md explains each entry.
+type Metrics struct {
+	Format     int                                     `json:"eddyline_format"`
+	Kind       surrogate.Kind                          `json:"kind"`
+	Parameters int                                     `json:"parameters"`
+	Errors     map[string]map[string]Triple            `json:"errors"`     // by comparison and field
+	Yardsticks map[string]map[string]map[string]Triple `json:"yardsticks"` // by comparison, method and field
+	EddyCount  map[string]float64                      `json:"eddy_count,omitempty"`
+	Costs      map[string]float64                      `json:"costs"` // seconds
+	Worth      map[string]float64                      `json:"worth"`
+	Article    *Article                                `json:"article,omitempty"`
+	Losses     []float64                               `json:"losses"`
+	DataDigest string                                  `json:"data_digest"`
+	dataset.Provenance
+}
+
+// averaged merges the rows that have the same key into one with their mean errors. It orders
+// them first, so that the result does not depend on which rank made which.
+func averaged(rows []row, byCase bool) (merged []row) {
+	compare := func(a, b row) int {
+		if order := cmp.Or(cmp.Compare(a.Comparison, b.Comparison), cmp.Compare(a.Method, b.Method)); order != 0 || !byCase {
+			return order
+		}
+		return cmp.Compare(a.Case, b.Case)
+	}
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(compare(a, b), cmp.Compare(a.Trial, b.Trial)) })
+	for len(rows) > 0 {
+		count := 1
+		for count < len(rows) && compare(rows[0], rows[count]) == 0 {
+			count++
+		}
+		mean := row{Comparison: rows[0].Comparison, Method: rows[0].Method, Case: rows[0].Case, Errors: surrogate.Errors{}}
+		for field, errors := range rows[0].Errors {
+			mean.Errors[field] = make([]float64, len(errors))
+		}
+		for _, r := range rows[:count] {
+			for field, errors := range r.Errors {
+				floats.AddScaled(mean.Errors[field], 1/float64(count), errors)
+			}
+			floats.AddScaled(mean.Eddies[:], 1/float64(count), r.Eddies[:])
+			mean.Seconds += r.Seconds / float64(count)
+		}
+		merged, rows = append(merged, mean), rows[count:]
+	}
+	return merged
+}
+
+func triples(errors surrogate.Errors) map[string]Triple {
+	all := map[string]Triple{}
+	for field, values := range errors {
+		at := func(fraction float64) float64 {
+			return values[max(1, int(math.Round(fraction*float64(len(values)-1))))]
+		}
+		all[field] = Triple{at(0.25), at(0.5), at(1)}
+	}
+	return all
+}
+
+func (e *evaluation) measure(rows []row) (*Metrics, error) {
+	model := e.trained.Model
+	m := &Metrics{
+		Format: dataset.FormatVersion, Kind: model.Kind, Parameters: model.Network.Size(),
+		Errors: map[string]map[string]Triple{}, Yardsticks: map[string]map[string]map[string]Triple{},
+		Costs: map[string]float64{}, Worth: map[string]float64{},
+		Article: articleFor(e.Settings), Losses: e.trained.Losses, DataDigest: e.trained.DataDigest, Provenance: e.dataset.Provenance,
+	}
+	m.Settings = e.Settings.TOML(configs.AllSections, false)
+	for _, r := range averaged(rows, false) {
+		if r.Method != byModel {
+			if m.Yardsticks[r.Comparison] == nil {
+				m.Yardsticks[r.Comparison] = map[string]map[string]Triple{}
+			}
+			m.Yardsticks[r.Comparison][r.Method] = triples(r.Errors)
+			continue
+		}
+		m.Errors[r.Comparison] = triples(r.Errors)
+		switch r.Comparison {
+		case trainingCases, trainingEnsemble:
+			m.Costs["rollout"] = r.Seconds
+		case heldOutSampled:
+			m.Costs["sampled_realization"], m.EddyCount = r.Seconds, map[string]float64{"model": r.Eddies[0], "solver": r.Eddies[1]}
+		}
+	}
+	return m, e.addCosts(m)
+}
+
+// addCosts sets the solver's and the training's costs beside the rollout's, all for one core.
+func (e *evaluation) addCosts(m *Metrics) error {
+	realizations := 0
+	for index := range e.points {
+		header, err := e.dataset.ReadSums(e.streams[index], nil)
+		if err != nil {
+			return err
+		}
+		m.Costs["dataset"] += header.Seconds
+		realizations += header.Realizations
+	}
+	m.Costs["training"], m.Costs["training_core"] = e.trained.Seconds, e.trained.CoreSeconds
+	rollout := m.Costs["rollout"]
+	if m.Kind == surrogate.Statistics {
+		m.Costs["profile"] = rollout / float64(e.Settings.Time.Snapshots)
+	}
+	if realizations == 0 { // only statistics.h5 was kept
+		return nil
+	}
+	one := m.Costs["dataset"] / float64(realizations)
+	m.Costs["realization"], m.Worth["speedup_realization"] = one, one/rollout
+	if m.Kind.NeedsEddies() {
+		return nil
+	}
+	m.Worth["speedup_ensemble"] = one / rollout * float64(e.Settings.Ensemble.Realizations)
+
+	// A mean of N realizations misses the converged one by 1/√N of what a single one does.
+	model, single := m.Errors[heldOutConverged]["u"], m.Yardsticks[heldOutConverged][byOneRealization]["u"]
+	if miss := floats.Dot(model[:], model[:]); miss > 0 {
+		equivalent := floats.Dot(single[:], single[:]) / miss
+		m.Worth["equivalent_ensemble"], m.Worth["speedup_equal_error"] = equivalent, equivalent*one/rollout
+		if saving := equivalent*one - rollout; saving > 0 {
+			m.Worth["break_even_predictions"] = math.Ceil((m.Costs["dataset"] + e.trained.CoreSeconds) / saving)
+		}
+	}
+	return nil
+}
+
+func (m *Metrics) write(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(m)
+	})
+}
+
+func formatFloat(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
+
+// caseColumns is the heading of a table's columns on cases or, given a point, its values.
+func (j *Job) caseColumns(index int, point configs.Point) []string {
+	cells := []string{strconv.Itoa(index)}
+	if point == nil {
+		cells[0] = "case"
+	}
+	for _, p := range j.Settings.Listed() {
+		if point == nil {
+			cells = append(cells, p.Name)
+		} else {
+			cells = append(cells, formatFloat(point[p.Name]))
+		}
+	}
+	return cells
+}
+
+// writeErrors writes errors.csv: the model's error in each case, field and time, and beside it
+// a column for each yardstick.
+func (e *evaluation) writeErrors(rows []row) error {
+	type key struct {
+		comparison, method string
+		index              int
+	}
+	merged, points := averaged(rows, true), slices.Concat(e.points, e.Settings.Between())
+	all, yardsticks := map[key]surrogate.Errors{}, []string{bySampling, byInterpolation, byExactDiffusion}
+	for _, r := range merged {
+		all[key{r.Comparison, r.Method, r.Case}] = r.Errors
+	}
+	return atomicfile.Write(e.path(errorsFile), func(w io.Writer) error {
+		table := csv.NewWriter(w) // it keeps its first error for the end
+		_ = table.Write(slices.Concat(e.caseColumns(0, nil), []string{"comparison", "field", "time", "error"}, yardsticks))
+		for _, r := range slices.DeleteFunc(merged, func(r row) bool { return r.Method != byModel }) {
+			first := slices.Clip(e.caseColumns(r.Case, points[r.Case]))
+			for _, field := range slices.Sorted(maps.Keys(r.Errors)) {
+				for snapshot, value := range r.Errors[field] {
+					cells := append(first, r.Comparison, field, strconv.FormatFloat(e.dataset.Times[snapshot], 'g', 12, 64), formatFloat(value))
+					for _, method := range yardsticks {
+						if cells = append(cells, ""); all[key{r.Comparison, method, r.Case}][field] != nil {
+							cells[len(cells)-1] = formatFloat(all[key{r.Comparison, method, r.Case}][field][snapshot])
+						}
+					}
+					_ = table.Write(cells)
+				}
+			}
+		}
+		table.Flush()
+		return table.Error()
+	})
+}

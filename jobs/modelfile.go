@@ -1,0 +1,102 @@
+package jobs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"eddyline/configs"
+	"eddyline/internal/vector"
+	"eddyline/io/dataset"
+	"eddyline/io/tensors"
+	"eddyline/surrogate"
+	"eddyline/surrogate/fno"
+)
+
+// Trained is a model and the record of its training: what a model file or a checkpoint holds.
+type Trained struct {
+	Model *surrogate.Model `json:"model"`
+	dataset.Provenance
+	DataDigest  string    `json:"data_digest"`
+	Steps       int       `json:"steps"`
+	Losses      []float64 `json:"losses"` // the mean of each epoch's steps
+	Seconds     float64   `json:"seconds"`
+	CoreSeconds float64   `json:"core_seconds"`
+
+	Timing   Timing `json:"-"` // of this process
+	settings *configs.Config
+	state    *fno.State
+}
+
+// recordKey is the entry of a file's metadata that holds a Trained, as JSON.
+const recordKey = "eddyline"
+
+// parts is the flat arrays of a model or a checkpoint, by the prefix of their tensors' names.
+func parts(state *fno.State, withOptimiser bool) map[string]*[]float32 {
+	if withOptimiser {
+		return map[string]*[]float32{"": &state.Weights, "adam.mean.": &state.Mean, "adam.variance.": &state.Variance}
+	}
+	return map[string]*[]float32{"": &state.Weights}
+}
+
+func (t *Trained) write(path string, withOptimiser bool) error {
+	record, err := json.Marshal(t)
+	if err != nil {
+		return err
+	}
+	file := tensors.File{Tensors: map[string]tensors.Tensor{}, Metadata: map[string]string{recordKey: string(record)}}
+	for _, tensor := range t.Model.Network.Tensors() {
+		places := tensor.Places()
+		for prefix, flat := range parts(t.state, withOptimiser) {
+			values := make([]float32, len(places))
+			for i, place := range places {
+				values[i] = (*flat)[place]
+			}
+			file.Tensors[prefix+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: values}
+		}
+	}
+	return file.Write(path)
+}
+
+func readTrained(path string, withOptimiser bool) (*Trained, error) {
+	file, err := tensors.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trained{}
+	if err := t.fill(file, withOptimiser); err != nil {
+		return nil, fmt.Errorf("%s is not a whole Eddyline model: %w", path, err)
+	}
+	return t, nil
+}
+
+func (t *Trained) fill(file tensors.File, withOptimiser bool) (err error) {
+	if err := json.Unmarshal([]byte(file.Metadata[recordKey]), t); err != nil || t.Model == nil {
+		return errors.Join(errors.New("it does not describe its network"), err)
+	}
+	if t.settings, err = configs.Parse("its settings", t.Settings); err != nil {
+		return err
+	}
+	network := t.Model.Network
+	if err := network.Check(); err != nil {
+		return err
+	}
+	t.state = &fno.State{Step: t.Steps}
+	for prefix, flat := range parts(t.state, withOptimiser) {
+		for _, tensor := range network.Tensors() {
+			stored := file.Tensors[prefix+tensor.Name]
+			if !slices.Equal(stored.Shape, tensor.Shape) {
+				return fmt.Errorf("%s has the shape %v, not %v", prefix+tensor.Name, stored.Shape, tensor.Shape)
+			}
+			if *flat == nil {
+				*flat = vector.Aligned[float32](network.Size())
+			}
+			for i, place := range tensor.Places() {
+				(*flat)[place] = stored.Values[i]
+			}
+		}
+	}
+	t.Model.Weights = t.state.Weights
+	return nil
+}

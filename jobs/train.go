@@ -1,0 +1,201 @@
+package jobs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"eddyline/configs"
+	"eddyline/parallel"
+	"eddyline/surrogate"
+	"eddyline/surrogate/fno"
+)
+
+var errNoSurrogate = usagef("the config has no [surrogate] section, so there is nothing to train or evaluate")
+
+// staleness is the error for a stored model that is not the one asked for. An empty digest is not compared.
+func (j *Job) staleness(name string, stored *Trained, digest string) error {
+	// Neither of these keys changes what is learnt.
+	found := j.Settings.Differences(stored.settings, configs.ModelSections, "ensemble.keep", "training.engine")
+	if found == nil && digest != "" && digest != stored.DataDigest {
+		found = []string{"the data are not those here"}
+	}
+	if found == nil {
+		return nil
+	}
+	return usagef("in %s, %s. Choose another --out, or train with --retrain to replace it", j.path(name), strings.Join(found, "; "))
+}
+
+// stored returns the model or the checkpoint in the directory, or nil if there is none to use.
+func (j *Job) stored(name, digest string) (*Trained, error) {
+	trained, err := readTrained(j.path(name), name == checkpointFile)
+	if err == nil {
+		err = j.staleness(name, trained, digest)
+	}
+	if err == nil {
+		return trained, nil
+	} else if j.Retrain || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return nil, err
+}
+
+// checkSurrogateSettings finds, before any work, what would stop the training or the evaluation.
+func (j *Job) checkSurrogateSettings() error {
+	for _, point := range j.Settings.Between() {
+		if fault := j.caseAt(point, -1).Unfit(); fault.Reason != "" {
+			return usagef("the case %s of evaluation.between is invalid: %s", j.Settings.Describe(point), fault.Reason)
+		}
+	}
+	if _, err := j.newModel([]surrogate.Case{j.caseOf(0)}); err != nil {
+		return err
+	}
+	if !fileExists(j.Out) {
+		return nil
+	}
+	_, modelErr := j.stored(modelFile, "")
+	_, checkpointErr := j.stored(checkpointFile, "")
+	return cmp.Or(modelErr, checkpointErr)
+}
+
+func (j *Job) newModel(training []surrogate.Case) (*surrogate.Model, error) {
+	s := j.Settings.Surrogate
+	model, err := surrogate.NewModel(surrogate.Kind(s.Kind), fno.Network{Width: s.Channels, Modes: s.Modes, Layers: s.Layers, Kernel: s.Kernel}, training)
+	return model, Usage(err)
+}
+
+// Train makes model.safetensors, going on from a checkpoint if there is one. A model that is
+// there and fits the settings and the data is kept.
+func (j *Job) Train() (*Trained, error) {
+	if j.Settings.Surrogate.Kind == "" {
+		return nil, errNoSurrogate
+	}
+	data, err := j.openArchive()
+	defer data.close()
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	finished, err := parallel.FromLeader(j.World.Group, func() (bool, error) { return j.prepareTraining(data.digest()) })
+	if err != nil {
+		return nil, err
+	} else if finished {
+		trained, err := readTrained(j.path(modelFile), false)
+		return trained, j.World.Agree(err)
+	}
+
+	t, err := j.startTraining(data)
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	if err := j.World.Agree(t.run()); err != nil {
+		return nil, err
+	}
+	return t.Trained, j.World.OnLeader(func() error {
+		if err := cmp.Or(t.trainer.Finish(), j.removeResults()); err != nil {
+			return err
+		} else if err := t.save(modelFile); err != nil {
+			return err
+		}
+		return removeFiles(j.path(checkpointFile))
+	})
+}
+
+// prepareTraining reports whether the model asked for is already there.
+func (j *Job) prepareTraining(digest string) (finished bool, err error) {
+	model, err := j.stored(modelFile, digest)
+	if err == nil && model == nil {
+		_, err = j.stored(checkpointFile, digest)
+	}
+	if err != nil {
+		return false, err
+	}
+	return model != nil, j.recordConfig()
+}
+
+// training is a training in progress.
+type training struct {
+	*Trained
+	job      *Job
+	trainer  *surrogate.Trainer
+	lastSave time.Time
+}
+
+// timedRanks books the time of the gradients' sums.
+type timedRanks struct {
+	parallel.Group
+	timing *Timing
+}
+
+func (r timedRanks) SumFloat32(dst, values []float32) {
+	defer spend(&r.timing.Communication)()
+	r.Group.SumFloat32(dst, values)
+}
+
+func (j *Job) startTraining(data *archive) (*training, error) {
+	t := &training{job: j, lastSave: time.Now()}
+	var err error
+	if t.Trained, err = j.stored(checkpointFile, data.digest()); err != nil {
+		return nil, err
+	} else if t.Trained == nil {
+		t.Trained = &Trained{DataDigest: data.digest()}
+	}
+	t.Provenance = j.dataset.Provenance
+	t.Settings = j.Settings.TOML(configs.ModelSections, false)
+	if t.Model, err = j.newModel(data.training); err != nil {
+		return nil, err
+	}
+	s := j.Settings.Training
+	t.trainer, err = surrogate.NewTrainer(t.Model,
+		surrogate.TrainingSet{Data: data, Cases: data.training, Realizations: j.Settings.Surrogate.Realizations},
+		surrogate.Options{
+			Epochs: s.Epochs, Batch: s.Batch, LearningRate: s.LearningRate, Seed: uint64(s.Seed),
+			RolloutShare: s.RolloutShare, ResidualWeight: s.ResidualWeight,
+			Threads: j.World.Threads, GraphEngine: s.Engine == "graph",
+		}, timedRanks{j.World.Group, &t.Timing}, t.state)
+	return t, err
+}
+
+// run takes the remaining steps. Rank 0 writes the checkpoints; if it cannot, it asks all to stop.
+func (t *training) run() (err error) {
+	j, perEpoch, stopping := t.job, t.trainer.StepsPerEpoch(), false
+	defer func(start time.Time) {
+		t.Timing.Compute = time.Since(start).Seconds() - t.Timing.Communication - t.Timing.IO
+	}(time.Now())
+	for done, total := t.trainer.Progress(); done < total; done++ {
+		loss, stop, stepErr := t.trainer.Step(err != nil || j.Stop.Load())
+		if errors.Is(stepErr, surrogate.ErrOtherRank) {
+			return nil // that rank has the error
+		} else if stepErr != nil {
+			return stepErr
+		}
+		if done%perEpoch == 0 {
+			t.Losses = append(t.Losses, 0)
+		}
+		epochLoss := &t.Losses[len(t.Losses)-1]
+		*epochLoss += (loss - *epochLoss) / float64(done%perEpoch+1)
+		j.Progress.Update("train", float64(done+1)/float64(total), fmt.Sprintf("epoch %d, loss %.3g", len(t.Losses), *epochLoss))
+
+		if stopping = stopping || stop; !t.trainer.Resumable() || done+1 == total {
+			continue
+		}
+		if j.World.Leads() && err == nil && (stopping || time.Since(t.lastSave) >= j.Checkpoint) {
+			err = t.save(checkpointFile)
+		}
+		if stopping {
+			return cmp.Or(err, error(ErrStopped))
+		}
+	}
+	return err
+}
+
+func (t *training) save(name string) error {
+	defer spend(&t.Timing.IO)()
+	seconds, world := time.Since(t.lastSave).Seconds(), t.job.World
+	t.Seconds, t.CoreSeconds = t.Seconds+seconds, t.CoreSeconds+seconds*float64(world.Size()*world.Threads)
+	t.state, t.lastSave = t.trainer.State(), time.Now()
+	t.Steps = t.state.Step
+	return t.write(t.job.path(name), name == checkpointFile)
+}

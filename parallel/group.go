@@ -1,0 +1,166 @@
+package parallel
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"slices"
+
+	mpi "github.com/sbromberger/gompi"
+)
+
+// Group is ranks that act together: each method and function here must be called by all of them.
+type Group struct {
+	comm       *mpi.Communicator // nil for a rank alone
+	rank, size int
+}
+
+func newGroup(worldRanks []int) Group {
+	comm := mpi.NewCommunicator(worldRanks)
+	return Group{comm, comm.Rank(), comm.Size()}
+}
+
+// Rank is this process's number in the group, from 0.
+func (g Group) Rank() int { return g.rank }
+
+// Size is the number of ranks.
+func (g Group) Size() int { return g.size }
+
+// Leads reports whether this is rank 0.
+func (g Group) Leads() bool { return g.rank == 0 }
+
+// SumInt64 sets dst to the sum of all ranks' values, which must not be empty.
+func (g Group) SumInt64(dst, values []int64) {
+	if copy(dst, values); g.size > 1 {
+		must(g.comm.AllreduceInt64s(dst[:len(values)], values, mpi.OpSum, 0))
+	}
+}
+
+// SumFloat32 sets dst to the sum of all ranks' values, which must not be empty.
+func (g Group) SumFloat32(dst, values []float32) {
+	if g.size == 1 {
+		copy(dst, values)
+		return
+	}
+	must(g.comm.AllreduceFloat32s(dst[:len(values)], values, mpi.OpSum, 0))
+}
+
+// must is for errors that only a mistake in this package can cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// Collect returns every rank's values, one rank after another. All give equally many.
+func (g Group) Collect(values ...int64) []int64 {
+	own, all := make([]int64, g.size*len(values)), make([]int64, g.size*len(values))
+	copy(own[g.rank*len(values):], values)
+	g.SumInt64(all, own)
+	return all
+}
+
+// spread gives every rank the bytes of one. It is an allreduce because gompi's BcastBytes
+// overruns its buffer.
+func (g Group) spread(message []byte, from int) []byte {
+	length := []int64{int64(len(message))}
+	g.comm.BcastInt64s(length, from)
+	own, all := make([]byte, length[0]+1), make([]byte, length[0]+1) // gompi refuses empty slices
+	if g.rank == from {
+		copy(own, message)
+	}
+	must(g.comm.AllreduceBytes(all, own, mpi.OpSum, 0))
+	return all[:length[0]]
+}
+
+func encode(value any) []byte {
+	var buffer bytes.Buffer
+	must(gob.NewEncoder(&buffer).Encode(value))
+	return buffer.Bytes()
+}
+
+func decode[T any](message []byte) (value T) {
+	must(gob.NewDecoder(bytes.NewReader(message)).Decode(&value))
+	return value
+}
+
+// FromLeader calls work on rank 0 alone, and returns its result and error on all ranks. The
+// result travels by encoding/gob.
+func FromLeader[T any](g Group, work func() (T, error)) (value T, err error) {
+	if g.Leads() {
+		value, err = work()
+	}
+	if err = g.Agree(err); err != nil || g.size == 1 {
+		return value, err
+	}
+	if g.Leads() {
+		g.spread(encode(&value), 0)
+		return value, nil
+	}
+	return decode[T](g.spread(nil, 0)), nil
+}
+
+// OnLeader calls work on rank 0 alone, and returns its error on all ranks.
+func (g Group) OnLeader(work func() error) (err error) {
+	if g.Leads() {
+		err = work()
+	}
+	return g.Agree(err)
+}
+
+// Gather returns all ranks' items, in the order of the ranks, on rank 0.
+func Gather[T any](g Group, items []T) []T {
+	if !g.Leads() {
+		g.comm.SendBytes(encode(&items), 0, gatherTag)
+		return nil
+	}
+	for rank := 1; rank < g.size; rank++ {
+		message, _ := g.comm.RecvBytes(rank, gatherTag)
+		items = append(items, decode[[]T](message)...)
+	}
+	return items
+}
+
+// The tags of point-to-point messages.
+const (
+	gatherTag = iota + 1
+	requestTag
+	replyTag
+)
+
+// Failure is an error with an exit code, which it keeps on its way to other ranks.
+type Failure struct {
+	Code    int
+	Message string
+}
+
+func (f Failure) Error() string { return f.Message }
+
+// ExitCode is 0 for nil, the code of a [Failure], and 1 for any other error.
+func ExitCode(err error) int {
+	if failure, ok := errors.AsType[Failure](err); ok {
+		return failure.Code
+	} else if err != nil {
+		return 1
+	}
+	return 0
+}
+
+// Agree returns nil if no rank has an error, and otherwise the same error on all: of those with
+// the lowest exit code, the first rank's.
+func (g Group) Agree(err error) error {
+	if g.size == 1 {
+		return err
+	}
+	codes := g.Collect(int64(ExitCode(err)))
+	failed := slices.DeleteFunc(slices.Clone(codes), func(code int64) bool { return code == 0 })
+	if len(failed) == 0 {
+		return nil
+	}
+	var message []byte
+	if err != nil {
+		message = []byte(err.Error())
+	}
+	code := slices.Min(failed)
+	return Failure{int(code), string(g.spread(message, slices.Index(codes, code)))}
+}

@@ -1,0 +1,117 @@
+// Package parallel joins the ranks of an MPI job: sums, shared errors and the sharing out of work.
+// Without a launcher it gives a world of one rank and never starts MPI.
+package parallel
+
+/*
+#cgo linux LDFLAGS: -lmpi
+int MPI_Get_library_version(char *version, int *length);
+*/
+import "C"
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	mpi "github.com/sbromberger/gompi"
+)
+
+// World is all ranks of the job.
+type World struct {
+	Group
+	// Threads is this rank's share of the cores that it may run on.
+	Threads int
+}
+
+// Start joins the other ranks, if a launcher started any. The calling goroutine stays on its
+// thread, and must make every later call on the world and its teams.
+func Start() (*World, error) {
+	w := &World{Group: Group{size: 1}, Threads: runtime.GOMAXPROCS(0)}
+	// mpirun's own count comes first: under SLURM it starts one helper task a node.
+	expected, _ := strconv.Atoi(firstSet("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"))
+	if expected <= 1 {
+		return w, nil
+	}
+	wrongLauncher := fmt.Errorf("%d processes were started, but by a launcher that %s cannot join into one job: "+
+		"use that library's own mpirun, or srun --mpi=%s", expected, Library(), srunPlugin())
+	if firstSet("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK") == "" {
+		return nil, wrongLauncher
+	}
+
+	runtime.LockOSThread()
+	mpi.Start(true)
+	if mpi.WorldSize() != expected {
+		mpi.Stop()
+		return nil, wrongLauncher
+	}
+	w.Group = newGroup(nil)
+	w.Threads = min(w.Threads, max(1, runtime.NumCPU()/w.ranksOnSameCores()))
+	return w, nil
+}
+
+// Stop leaves the job. No rank returns before all have called it.
+func (w *World) Stop() {
+	if w.comm != nil {
+		w.comm.Barrier()
+		mpi.Stop()
+	}
+}
+
+// LaunchedFirst reports whether this is the first of the processes that a launcher started, or
+// alone. It is for messages when [Start] has failed.
+func LaunchedFirst() bool {
+	return cmp.Or(firstSet("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"), "0") == "0"
+}
+
+func firstSet(variables ...string) string {
+	for _, name := range variables {
+		if value := os.Getenv(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// Library names the MPI library that the program is linked with.
+func Library() string {
+	var text [1 << 14]C.char // above every library's MPI_MAX_LIBRARY_VERSION_STRING
+	var length C.int
+	C.MPI_Get_library_version(&text[0], &length)
+	line, _, _ := strings.Cut(C.GoString(&text[0]), "\n")
+	line, _, _ = strings.Cut(line, ",")
+	return strings.Join(strings.Fields(line), " ")
+}
+
+func srunPlugin() string {
+	if strings.HasPrefix(Library(), "Open MPI") {
+		return "pmix"
+	}
+	return "pmi2"
+}
+
+// Binding names this process's host, and lists the cores that it may run on where the system tells.
+func Binding() (host, cores string) {
+	host, _ = os.Hostname()
+	status, _ := os.ReadFile("/proc/self/status")
+	_, cores, _ = strings.Cut(string(status), "Cpus_allowed_list:")
+	cores, _, _ = strings.Cut(cores, "\n")
+	return host, strings.TrimSpace(cores)
+}
+
+// ranksOnSameCores counts this rank and those that would compete with its threads.
+func (w *World) ranksOnSameCores() (count int) {
+	host, cores := Binding()
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(host + " " + cores))
+	places := w.Collect(int64(hash.Sum64()))
+	for _, place := range places {
+		if place == places[w.rank] {
+			count++
+		}
+	}
+	return count
+}
