@@ -2,7 +2,9 @@ package configs
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -21,6 +23,9 @@ func (c *Config) parameters() []setting {
 		return !ok
 	})
 }
+
+// sweepable is the parameters of any config, for their names and rules.
+var sweepable = Default().parameters()
 
 func (s setting) sweep() Sweep { return *s.value.(*Sweep) }
 
@@ -55,24 +60,43 @@ func (c *Config) caseCount() float64 {
 // Cases returns every parameter's value in every case: the product of the sweeps, in which the
 // Halton sample varies slowest and the last parameter fastest.
 func (c *Config) Cases() []Point {
-	cases, parameters := make([]Point, int(c.caseCount())), c.parameters()
+	cases, parameters, sampled := make([]Point, int(c.caseCount())), c.parameters(), map[string]Sweep{}
 	for i := range cases {
-		cases[i] = Point{}
-		rest := i
+		point, rest := Point{}, i
 		for _, s := range slices.Backward(parameters) {
-			if sweep := s.sweep(); !sweep.sampled() {
-				cases[i][s.name()] = sweep.value(rest % sweep.length())
+			if sweep := s.sweep(); sweep.sampled() {
+				sampled[s.name()] = sweep
+			} else {
+				point[s.name()] = sweep.value(rest % sweep.length())
 				rest /= sweep.length()
 			}
 		}
-		bases := []int{2, 3, 5, 7, 11, 13}
-		for _, s := range parameters {
-			if sweep := s.sweep(); sweep.sampled() {
-				cases[i][s.name()], bases = sweep.at(radicalInverse(rest+1, bases[0])), bases[1:]
-			}
-		}
+		cases[i] = Halton(rest+1, sampled, point)
 	}
 	return cases
+}
+
+// Corners returns the cases at the ends of every sweep. In corner i, swept parameter k is at its
+// highest if bit k of i is set.
+func (c *Config) Corners() []Point {
+	cases := c.Cases()
+	corners := []Point{cases[0]}
+	for _, p := range c.Parameters() {
+		if !p.Swept {
+			continue
+		}
+		compare := func(a, b Point) int { return cmp.Compare(a[p.Name], b[p.Name]) }
+		var doubled []Point
+		for _, end := range []Point{slices.MinFunc(cases, compare), slices.MaxFunc(cases, compare)} {
+			for _, corner := range corners {
+				corner = maps.Clone(corner)
+				corner[p.Name] = end[p.Name]
+				doubled = append(doubled, corner)
+			}
+		}
+		corners = doubled
+	}
+	return corners
 }
 
 // radicalInverse mirrors the digits of n about the point. It gives the plain Halton sequence:
@@ -110,18 +134,14 @@ func (c *Config) HeldOut(cases []Point) []bool {
 	return held
 }
 
-// Between returns the cases of evaluation.between, with the parameters that are not swept filled in.
-func (c *Config) Between() (cases []Point) {
-	for _, named := range c.Evaluation.Between {
-		point := Point{}
-		for _, s := range c.parameters() {
-			if value, ok := named[s.name()]; ok {
-				point[s.name()] = value
-			} else if list := s.sweep().List; len(list) == 1 {
-				point[s.name()] = list[0]
-			}
+// Halton returns point n, from 1, of the Halton sequence over ranges. The other parameters are
+// those of fixed.
+func Halton(n int, ranges map[string]Sweep, fixed Point) Point {
+	point, bases := maps.Clone(fixed), []int{2, 3, 5, 7, 11, 13}
+	for _, s := range sweepable {
+		if sweep, ok := ranges[s.name()]; ok {
+			point[s.name()], bases = sweep.at(radicalInverse(n, bases[0])), bases[1:]
 		}
-		cases = append(cases, point)
 	}
-	return cases
+	return point
 }

@@ -47,9 +47,6 @@ func (c *Config) conflicts() (found []error) {
 		check(s.Realizations == 0, "surrogate.realizations must be at least 1 for the kind %s", s.Kind)
 		check(s.Realizations > c.Ensemble.Keep, "surrogate.realizations is %d, but ensemble.keep stores only %d", s.Realizations, c.Ensemble.Keep)
 	}
-	for _, point := range c.Between() {
-		check(len(point) < len(c.parameters()), "evaluation.between must give every swept parameter a value, which %v does not", point)
-	}
 	return found
 }
 

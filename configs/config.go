@@ -34,12 +34,9 @@ type Config struct {
 	Training struct {
 		Epochs, Batch, Seed                        int
 		LearningRate, RolloutShare, ResidualWeight float64
-		Engine                                     string
+		Device                                     string
 	}
-	Evaluation struct {
-		Converged, Cases, Sampled int
-		Between                   []Point
-	}
+	Evaluation struct{ Converged, Cases, Between, Sampled int }
 }
 
 // Point gives parameters their values, by name.
@@ -56,7 +53,7 @@ func Default() *Config {
 	c.Ensemble.Realizations, c.Ensemble.Seed, c.Ensemble.Keep = 40, 20000, 1
 
 	c.Surrogate.Channels, c.Surrogate.Modes, c.Surrogate.Layers, c.Surrogate.Kernel = 64, 32, 4, 1
-	c.Training.Epochs, c.Training.Batch, c.Training.LearningRate, c.Training.Engine = 40, 32, 1e-3, "auto"
+	c.Training.Epochs, c.Training.Batch, c.Training.LearningRate, c.Training.Device = 40, 32, 1e-3, "auto"
 	c.Evaluation.Converged, c.Evaluation.Cases = 10000, 8
 	return c
 }

@@ -169,7 +169,7 @@ func (given entries) kindDefaults() entries {
 	defaults, _ := decode("defaults", text)
 	maps.DeleteFunc(defaults, func(key string, _ entry) bool {
 		section, name, _ := strings.Cut(key, ".")
-		return slices.Contains(DataSections, section) || name == "hold_out" || name == "between"
+		return slices.Contains(DataSections, section) || name == "hold_out"
 	})
 	return defaults
 }

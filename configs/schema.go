@@ -100,11 +100,11 @@ func (c *Config) settings() []setting {
 		{"training.seed", &c.Training.Seed, seed, "", "of the initial weights and the order of the samples"},
 		{"training.rollout_share", &c.Training.RolloutShare, between(0, 1), "", "kind realization: share of a batch that starts from the model's rollout"},
 		{"training.residual_weight", &c.Training.ResidualWeight, zeroOrMore, "", "kind diffusion: weight of the PDE residual in the loss"},
-		{"training.engine", &c.Training.Engine, oneOf("auto", "graph"), "", "auto (the fastest) or graph (GoMLX alone)"},
+		{"training.device", &c.Training.Device, oneOf("auto", "cpu", "cpu-graph", "cuda"), "", "cpu, cpu-graph (GoMLX alone), cuda, or auto: cuda if SLURM has granted GPUs"},
 
 		{"evaluation.converged", &c.Evaluation.Converged, between(0, MaxRealizations), "", "realizations of a reference ensemble; 0 makes none"},
 		{"evaluation.cases", &c.Evaluation.Cases, between(0, MaxCases), "", "most held-out cases that get a reference ensemble"},
-		{"evaluation.between", &c.Evaluation.Between, rule{}, "", "kinds mean and statistics: further cases to judge against reference ensembles"},
+		{"evaluation.between", &c.Evaluation.Between, between(0, MaxCases), "", "kinds mean and statistics: further cases, scattered over the training range, that get one"},
 		{"evaluation.sampled", &c.Evaluation.Sampled, between(0, MaxRealizations), "", "kind hybrid: realizations that it makes with its own eddies"},
 	}
 }

@@ -76,13 +76,13 @@ func points(value any) (all []Point, err error) {
 		if !ok || len(table) == 0 {
 			return nil, fmt.Errorf("must list cases as in [{velocity = 10, width = 0.01}], not %s", describe(item))
 		}
-		point, parameters := Point{}, Default().parameters()
+		point := Point{}
 		for name, value := range table {
-			i := slices.IndexFunc(parameters, func(s setting) bool { return s.name() == name })
+			i := slices.IndexFunc(sweepable, func(s setting) bool { return s.name() == name })
 			if i < 0 {
 				return nil, fmt.Errorf("names %q, which is not a parameter that can be swept", name)
 			}
-			if point[name], err = parameters[i].rule.number(value); err != nil {
+			if point[name], err = sweepable[i].rule.number(value); err != nil {
 				return nil, fmt.Errorf("has a %s that %w", name, err)
 			}
 		}

@@ -28,7 +28,7 @@ type archive struct {
 const cacheBytes = 400 << 20
 
 func (j *Job) openArchive() (a *archive, err error) {
-	a = &archive{job: j, cache: map[[2]int][][]float32{}, profile: make([]float32, len(j.dataset.Y))}
+	a = &archive{job: j, streams: j.streamIDs(), cache: map[[2]int][][]float32{}, profile: make([]float32, len(j.dataset.Y))}
 	if a.statistics, a.summaries, err = j.openStatistics(); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,6 @@ func (j *Job) openArchive() (a *archive, err error) {
 		a.realizations = j.dataset.NewReader(catalog)
 	}
 	for index, held := range j.Settings.HeldOut(j.points) {
-		a.streams = append(a.streams, j.stream(index).ID())
 		switch {
 		case solver.Status(a.summaries[index].Status) != solver.Valid:
 		case held:

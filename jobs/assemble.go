@@ -84,7 +84,7 @@ func (j *Job) judge(index int, old *solver.Sums) (sums *solver.Sums, header data
 func (j *Job) summarize(index int, sums **solver.Sums, moments *surrogate.Moments) (dataset.Summary, error) {
 	read, header, fault, err := j.judge(index, *sums)
 	if *sums = read; err != nil {
-		return dataset.Summary{}, dataset.SetAside(j.dataset.SumsPath(j.stream(index).ID()), err)
+		return dataset.Summary{}, err
 	}
 	summary := dataset.Summary{
 		Realizations: header.Realizations, Status: int(fault.Status), Checksum: header.Checksum,
@@ -121,7 +121,7 @@ func (j *Job) assembleStatistics() error {
 	summaries := make([]dataset.Summary, len(j.points))
 	err := j.eachSummary("assemble", func(index int, summary dataset.Summary, m surrogate.Moments, err error) error {
 		if summaries[index] = summary; err != nil {
-			return err
+			return dataset.SetAside(j.dataset.SumsPath(j.stream(index).ID()), err)
 		}
 		return file.Write(index, m.Mean.Fields, m.RMS.Fields)
 	})
@@ -149,9 +149,8 @@ func (j *Job) assembleRealizations() error {
 		}
 		return j.assembleRealizations()
 	}
-	streams, keep := make([]int64, len(j.points)), j.Settings.Ensemble.Keep
+	streams, keep := j.streamIDs(), j.Settings.Ensemble.Keep
 	for index := range streams {
-		streams[index] = j.stream(index).ID()
 		if catalog.Missing(streams[index], keep) != nil && j.caseOf(index).Unfit().Status == solver.Valid {
 			return fmt.Errorf("kept realizations of case %d have gone from %s: simulate again", index, j.Out)
 		}

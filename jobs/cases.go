@@ -32,6 +32,14 @@ func (j *Job) stream(index int) solver.Stream {
 	return physics(j.Settings, j.points[index]).Stream(int64(j.Settings.Ensemble.Seed))
 }
 
+func (j *Job) streamIDs() []int64 {
+	ids := make([]int64, len(j.points))
+	for index := range ids {
+		ids[index] = j.stream(index).ID()
+	}
+	return ids
+}
+
 // columns lists the parameters of every case.
 func (j *Job) columns() (columns []dataset.Column) {
 	for _, p := range j.Settings.Listed() {

@@ -19,10 +19,14 @@ const (
 	eddyBytes       = 32 + 31 // a kept eddy, in its shard and in realizations.h5
 )
 
+func (j *Job) valuesPerCase() float64 {
+	return float64(len(j.dataset.Fields) * len(j.dataset.Times) * len(j.dataset.Y))
+}
+
 // datasetBytes is the size of the finished dataset, given its cases that are fit to run and their
 // mean number of eddies.
 func (j *Job) datasetBytes(fit int, eddies float64) float64 {
-	values := float64(len(j.dataset.Fields) * len(j.dataset.Times) * len(j.dataset.Y))
+	values := j.valuesPerCase()
 	kept := float64(j.Settings.Ensemble.Keep) * (values*keptBytes + eddies*eddyBytes)
 	return float64(len(j.points))*values*statisticsBytes + float64(fit)*(values*sumBytes+kept)
 }
@@ -39,13 +43,18 @@ func (j *Job) checkRoom(fit int) error {
 	return nil
 }
 
-// freeBytes is the room on the disk that holds path, or will.
-func freeBytes(path string) (uint64, error) {
+// existingParent is path, or the nearest directory above it that exists.
+func existingParent(path string) string {
 	for !fileExists(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
+	return path
+}
+
+// freeBytes is the room on the disk that holds path, or will.
+func freeBytes(path string) (uint64, error) {
 	var disk unix.Statfs_t
-	err := unix.Statfs(path, &disk)
+	err := unix.Statfs(existingParent(path), &disk)
 	return disk.Bavail * uint64(disk.Bsize), err
 }
 

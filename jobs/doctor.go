@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"fmt"
-	"path/filepath"
 	"runtime"
 
 	"eddyline/internal/vector"
@@ -23,11 +22,18 @@ func Versions() [][2]string {
 // Doctor describes the program and what each rank sees of its machine. Rank 0 has the whole list.
 func (s Session) Doctor() [][2]string {
 	host, cores := parallel.Binding()
-	gpus, _ := filepath.Glob("/dev/nvidia[0-9]*")
+	gpu := "none visible"
+	if visibleGPUs() > 0 {
+		if backend, err := s.openGPU(); err != nil {
+			gpu = "unusable: " + err.Error()
+		} else {
+			gpu = backend.Description()
+		}
+	}
 	own := [2]string{
 		fmt.Sprint("rank ", s.World.Rank()),
-		fmt.Sprintf("host %s, cores %s, threads %d, vector path %v, GPUs %d", host, cores, s.World.Threads, vector.Active, len(gpus)),
+		fmt.Sprintf("host %s, cores %s, threads %d, vector path %v, GPU %s", host, cores, s.World.Threads, vector.Active, gpu),
 	}
-	all := append(Versions(), [2]string{"GPU", "not used: this version trains on CPUs"}, [2]string{"ranks", fmt.Sprint(s.World.Size())})
+	all := append(Versions(), [2]string{"ranks", fmt.Sprint(s.World.Size())})
 	return append(all, parallel.Gather(s.World.Group, [][2]string{own})...)
 }

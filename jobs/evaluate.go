@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"eddyline/configs"
 	"eddyline/internal/threads"
 	"eddyline/io/dataset"
 	"eddyline/parallel"
@@ -73,6 +74,9 @@ func (e *evaluation) open() (err error) {
 	} else if err != nil {
 		return err
 	}
+	if err := e.staleness(modelFile, e.trained, e.digest()); err != nil {
+		return err
+	}
 	kind, settings := e.trained.Model.Kind, e.Settings.Evaluation
 	if settings.Converged > 0 && kind != surrogate.Diffusion && (kind != surrogate.Hybrid || settings.Sampled > 0) {
 		e.converged = e.heldOut
@@ -82,11 +86,22 @@ func (e *evaluation) open() (err error) {
 		e.converged = e.converged[:min(len(e.converged), settings.Cases)]
 	}
 	if settings.Converged > 0 && (kind == surrogate.Mean || kind == surrogate.Statistics) {
-		for i, point := range e.Settings.Between() {
-			e.between = append(e.between, e.caseAt(point, len(e.points)+i))
-		}
+		e.scatterBetween()
 	}
-	return e.staleness(modelFile, e.trained, e.digest())
+	return nil
+}
+
+// scatterBetween picks cases within the training range that are not of the sweep.
+func (e *evaluation) scatterBetween() {
+	ranges := map[string]configs.Sweep{}
+	for _, r := range e.trained.Model.Ranges {
+		ranges[r.Name] = configs.Sweep{From: r.Low, To: r.High, Log: r.Low > 0}
+	}
+	for i := 0; i < e.Settings.Evaluation.Between && len(ranges) > 0; i++ {
+		// A sweep that is a Halton sample has used the first points of the sequence.
+		point := configs.Halton(e.Settings.Sweep.Halton+1+i, ranges, e.training[0].Parameters)
+		e.between = append(e.between, e.caseAt(point, len(e.points)+i))
+	}
 }
 
 // convergedEnsemble shares no realization with any training data.

@@ -138,7 +138,7 @@ func (s Session) OpenDirectory(dir string) (*Job, error) {
 
 func (s Session) newJob(request Request, settings *configs.Config) (*Job, error) {
 	j := &Job{Session: s, Request: request, Settings: settings, points: settings.Cases()}
-	for _, point := range append(settings.Between(), j.points...) {
+	for _, point := range j.points {
 		if err := physics(settings, point).Check(); err != nil {
 			return nil, usagef("case %s: %w", settings.Describe(point), err)
 		}

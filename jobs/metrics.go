@@ -178,7 +178,10 @@ func (e *evaluation) writeErrors(rows []row) error {
 		comparison, method string
 		index              int
 	}
-	merged, points := averaged(rows, true), slices.Concat(e.points, e.Settings.Between())
+	merged, points := averaged(rows, true), slices.Clone(e.points)
+	for _, c := range e.between {
+		points = append(points, c.Parameters)
+	}
 	all, yardsticks := map[key]surrogate.Errors{}, []string{bySampling, byInterpolation, byExactDiffusion}
 	for _, r := range merged {
 		all[key{r.Comparison, r.Method, r.Case}] = r.Errors

@@ -47,13 +47,8 @@ func (t *Trained) write(path string, withOptimiser bool) error {
 	}
 	file := tensors.File{Tensors: map[string]tensors.Tensor{}, Metadata: map[string]string{recordKey: string(record)}}
 	for _, tensor := range t.Model.Network.Tensors() {
-		places := tensor.Places()
 		for prefix, flat := range parts(t.state, withOptimiser) {
-			values := make([]float32, len(places))
-			for i, place := range places {
-				values[i] = (*flat)[place]
-			}
-			file.Tensors[prefix+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: values}
+			file.Tensors[prefix+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: tensor.Gather(*flat)}
 		}
 	}
 	return file.Write(path)

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
 
 	"eddyline/configs"
 	"eddyline/io/dataset"
@@ -19,14 +18,13 @@ import (
 type Simulated struct {
 	Dir                       string
 	Cases, Realizations, Kept int // the last two for each case
-	Seconds                   float64
 	Timing                    Timing
 }
 
 // Simulate computes what the dataset lacks, and assembles statistics.h5 and realizations.h5. If
 // the only fault is invalid cases, it returns both its outcome and an error that names them.
 func (j *Job) Simulate() (*Simulated, error) {
-	start, want := time.Now(), j.Settings.Ensemble
+	want := j.Settings.Ensemble
 	outcome := &Simulated{Dir: j.dataset.Dir, Cases: len(j.points), Realizations: want.Realizations, Kept: want.Keep}
 	if j.Data != "" { // another run's dataset is only read
 		err := j.World.OnLeader(j.checkAssembled)
@@ -52,7 +50,6 @@ func (j *Job) Simulate() (*Simulated, error) {
 		return nil, err
 	}
 	stopClock()
-	outcome.Seconds = time.Since(start).Seconds()
 	return outcome, j.World.OnLeader(j.invalidCases)
 }
 
@@ -149,12 +146,17 @@ func (j *Job) describeFault(index int, fault solver.Fault) string {
 	return fmt.Sprintf("case %d (%s) is invalid: %s", index, j.Settings.Describe(j.points[index]), fault.Reason)
 }
 
-func invalidError(faults []string) error {
-	const mostNamed = 10
-	if len(faults) > mostNamed {
-		faults = append(faults[:mostNamed], fmt.Sprintf("%d more cases are invalid too", len(faults)-mostNamed))
+// firstFew shortens a list of messages to what fits a screen.
+func firstFew(messages []string, others string) []string {
+	const most = 10
+	if len(messages) > most {
+		return append(messages[:most], fmt.Sprintf("%d more %s", len(messages)-most, others))
 	}
-	return errors.New(strings.Join(faults, "\n"))
+	return messages
+}
+
+func invalidError(faults []string) error {
+	return errors.New(strings.Join(firstFew(faults, "cases are invalid"), "\n"))
 }
 
 // invalidCases is the error that names the invalid cases of the assembled dataset, if any.

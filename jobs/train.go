@@ -19,7 +19,7 @@ var errNoSurrogate = usagef("the config has no [surrogate] section, so there is 
 // staleness is the error for a stored model that is not the one asked for. An empty digest is not compared.
 func (j *Job) staleness(name string, stored *Trained, digest string) error {
 	// Neither of these keys changes what is learnt.
-	found := j.Settings.Differences(stored.settings, configs.ModelSections, "ensemble.keep", "training.engine")
+	found := j.Settings.Differences(stored.settings, configs.ModelSections, "ensemble.keep", "training.device")
 	if found == nil && digest != "" && digest != stored.DataDigest {
 		found = []string{"the data are not those here"}
 	}
@@ -43,13 +43,8 @@ func (j *Job) stored(name, digest string) (*Trained, error) {
 	return nil, err
 }
 
-// checkSurrogateSettings finds, before any work, what would stop the training or the evaluation.
+// checkSurrogateSettings finds, before any work, what would stop the training.
 func (j *Job) checkSurrogateSettings() error {
-	for _, point := range j.Settings.Between() {
-		if fault := j.caseAt(point, -1).Unfit(); fault.Reason != "" {
-			return usagef("the case %s of evaluation.between is invalid: %s", j.Settings.Describe(point), fault.Reason)
-		}
-	}
 	if _, err := j.newModel([]surrogate.Case{j.caseOf(0)}); err != nil {
 		return err
 	}
@@ -147,15 +142,23 @@ func (j *Job) startTraining(data *archive) (*training, error) {
 	if t.Model, err = j.newModel(data.training); err != nil {
 		return nil, err
 	}
+	t.trainer, err = j.newTrainer(t.Model, data, data.training, j.World.Threads, timedRanks{j.World.Group, &t.Timing}, t.state)
+	return t, err
+}
+
+func (j *Job) newTrainer(m *surrogate.Model, data surrogate.Data, cases []surrogate.Case, threads int, ranks surrogate.Ranks, state *fno.State) (*surrogate.Trainer, error) {
 	s := j.Settings.Training
-	t.trainer, err = surrogate.NewTrainer(t.Model,
-		surrogate.TrainingSet{Data: data, Cases: data.training, Realizations: j.Settings.Surrogate.Realizations},
+	backend, err := j.backend(m.Network)
+	if err != nil {
+		return nil, err
+	}
+	return surrogate.NewTrainer(m,
+		surrogate.TrainingSet{Data: data, Cases: cases, Realizations: j.Settings.Surrogate.Realizations},
 		surrogate.Options{
 			Epochs: s.Epochs, Batch: s.Batch, LearningRate: s.LearningRate, Seed: uint64(s.Seed),
 			RolloutShare: s.RolloutShare, ResidualWeight: s.ResidualWeight,
-			Threads: j.World.Threads, GraphEngine: s.Engine == "graph",
-		}, timedRanks{j.World.Group, &t.Timing}, t.state)
-	return t, err
+			Threads: threads, Backend: backend,
+		}, ranks, state)
 }
 
 // run takes the remaining steps. Rank 0 writes the checkpoints; if it cannot, it asks all to stop.

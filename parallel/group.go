@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"slices"
+	"unsafe"
 
 	mpi "github.com/sbromberger/gompi"
 )
@@ -60,17 +61,16 @@ func (g Group) Collect(values ...int64) []int64 {
 	return all
 }
 
-// spread gives every rank the bytes of one. It is an allreduce because gompi's BcastBytes
+// spread gives every rank the bytes of one. They travel as words, because gompi's BcastBytes
 // overruns its buffer.
 func (g Group) spread(message []byte, from int) []byte {
 	length := []int64{int64(len(message))}
 	g.comm.BcastInt64s(length, from)
-	own, all := make([]byte, length[0]+1), make([]byte, length[0]+1) // gompi refuses empty slices
-	if g.rank == from {
-		copy(own, message)
-	}
-	must(g.comm.AllreduceBytes(all, own, mpi.OpSum, 0))
-	return all[:length[0]]
+	words := make([]int64, length[0]/8+1)
+	received := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), length[0])
+	copy(received, message)
+	g.comm.BcastInt64s(words, from)
+	return received
 }
 
 func encode(value any) []byte {

@@ -25,6 +25,8 @@ type World struct {
 	Group
 	// Threads is this rank's share of the cores that it may run on.
 	Threads int
+	// RankOnNode is the number of lower ranks on the same host.
+	RankOnNode int
 }
 
 // Start joins the other ranks, if a launcher started any. The calling goroutine stays on its
@@ -49,7 +51,10 @@ func Start() (*World, error) {
 		return nil, wrongLauncher
 	}
 	w.Group = newGroup(nil)
-	w.Threads = min(w.Threads, max(1, runtime.NumCPU()/w.ranksOnSameCores()))
+	host, cores := Binding()
+	competing, _ := w.alike(host + " " + cores)
+	w.Threads = min(w.Threads, max(1, runtime.NumCPU()/competing))
+	_, w.RankOnNode = w.alike(host)
 	return w, nil
 }
 
@@ -102,16 +107,18 @@ func Binding() (host, cores string) {
 	return host, strings.TrimSpace(cores)
 }
 
-// ranksOnSameCores counts this rank and those that would compete with its threads.
-func (w *World) ranksOnSameCores() (count int) {
-	host, cores := Binding()
+// alike counts the ranks that give the same text as this one: all of them, and those before it.
+func (w *World) alike(text string) (all, before int) {
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(host + " " + cores))
-	places := w.Collect(int64(hash.Sum64()))
-	for _, place := range places {
-		if place == places[w.rank] {
-			count++
+	_, _ = hash.Write([]byte(text))
+	hashes := w.Collect(int64(hash.Sum64()))
+	for rank, other := range hashes {
+		if rank == w.rank {
+			before = all
+		}
+		if other == hashes[w.rank] {
+			all++
 		}
 	}
-	return count
+	return all, before
 }

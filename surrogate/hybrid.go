@@ -2,6 +2,8 @@ package surrogate
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,25 +22,45 @@ func mostSteps(r float64) int { return int(max(1, min(longestAdvance/r, solver.M
 func (m *Model) hybridTask(set TrainingSet) task {
 	first := set.Cases[0]
 	fields, states := first.Components, first.Snapshots+1
-	line, state, scratch := solver.NewLine(1, first.Points), make([]float64, first.Points), make([]float64, first.Points)
+	state, later, scratch := solver.NewLine(fields, first.Points), solver.NewLine(1, first.Points), make([]float64, first.Points)
 
 	t := task{samples: len(set.Cases) * set.Realizations * states * fields, targets: 1, loss: relativeLoss(0.01)}
 	t.fill = func(d draw, input, target sample) error {
 		c, at := set.locate(d.index/fields, set.Realizations, states)
-		at.Field = d.index % fields
-		if err := set.Profile(state, at); err != nil {
+		if err := set.read(state.Fields, at); err != nil {
 			return err
 		}
-		euler := c.Euler()
-		steps := 1 + int(d.random%uint64(min(c.Steps, mostSteps(euler.R))))
-		unit := setHybridInput(input, state, scratch, euler.R, steps)
-		copy(line.Fields[0], state)
-		euler.Advance(line, steps)
-		floats.Sub(line.Fields[0], state)
-		target.setScaled(0, line.Fields[0], unit)
+		profile, euler, random := state.Fields[d.index%fields], c.Euler(), rand.New(rand.NewPCG(d.random, 0))
+		// In use the operator mostly starts right after an eddy, on kinks that no snapshot has kept.
+		if random.IntN(2) == 0 {
+			replay, err := c.NewReplay([]solver.Eddy{likelyEddy(profile, scratch, random)})
+			if err != nil {
+				return err
+			}
+			replay.Stir(state, 0)
+		}
+		steps := 1 + random.IntN(min(c.Steps, mostSteps(euler.R)))
+		unit := setHybridInput(input, profile, scratch, euler.R, steps)
+		copy(later.Fields[0], profile)
+		euler.Advance(later, steps)
+		floats.Sub(later.Fields[0], profile)
+		target.setScaled(0, later.Fields[0], unit)
 		return nil
 	}
 	return t
+}
+
+// likelyEddy draws an eddy of 6 to 72 nodes, centred where the profile is curved.
+func likelyEddy(profile, scratch []float64, random *rand.Rand) solver.Eddy {
+	secondDifference(scratch, profile)
+	total := 0.0
+	for j, value := range scratch {
+		total += math.Abs(value)
+		scratch[j] = total
+	}
+	centre, _ := slices.BinarySearch(scratch, random.Float64()*total)
+	size := 3 * min(int(2*math.Pow(12, random.Float64())), len(profile)/3)
+	return solver.Eddy{Start: min(max(0, centre-size/2), len(profile)-size), Size: size}
 }
 
 // setHybridInput returns the unit of the output, in m/s.
@@ -71,7 +93,8 @@ func (a *hybridDiffuser) Advance(line *solver.Line, steps int) {
 	for most := mostSteps(a.r); steps > 0; steps -= most {
 		for _, profile := range line.Fields {
 			unit := setHybridInput(a.input, profile, a.scratch, a.r, min(steps, most))
-			if a.evaluate(); !(unit < 100*a.scale && math.Abs(float64(a.output.values[0])) < math.MaxFloat32) {
+			// True diffusion keeps the output within ±1, and the unit within 8 × the velocity.
+			if a.evaluate(); unit > 10*a.scale || slices.ContainsFunc(a.output.values, func(x float32) bool { return !(x*x < 100) }) {
 				for j := range profile {
 					profile[j] = diverged
 				}

@@ -39,9 +39,10 @@ func (m *Model) incrementTask(set TrainingSet, rolloutShare float64) (task, erro
 		if err := errors.Join(set.read(state, at), set.read(change, next)); err != nil {
 			return err
 		}
+		fromRollout := d.epoch >= firstRolloutEpoch && d.position < rolloutShare && isNear(rollout, at.Snapshot, state)
 		for field := range state {
 			floats.Sub(change[field], state[field])
-			if d.epoch >= firstRolloutEpoch && d.position < rolloutShare {
+			if fromRollout {
 				own := rollout.At(at.Snapshot, field)
 				floats.AddScaled(change[field], rolloutPull, state[field])
 				floats.AddScaled(change[field], -rolloutPull, own)
@@ -56,6 +57,18 @@ func (m *Model) incrementTask(set TrainingSet, rolloutShare float64) (task, erro
 		t.refresh = func(o *Operator) { rollout = o.Rollout(first) }
 	}
 	return t, m.fitScales(t, first.Components)
+}
+
+// isNear is false for a rollout that has run away. One huge gradient from it would swell Adam's
+// variance, and stall the rest of the training.
+func isNear(rollout Trajectory, snapshot int, state [][]float64) bool {
+	limit := floats.Norm(state[0], 2)
+	for field, profile := range state {
+		if !(distance(rollout.At(snapshot, field), profile) < limit) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Model) setIncrementInput(input sample, c Case, state [][]float64, snapshot int) {

@@ -53,6 +53,16 @@ func (r Range) place(x float64) float64 {
 	return 2*(x-r.Low)/(r.High-r.Low) - 1
 }
 
+// condition is a parameter's input to a network: its logarithm about the middle of the range. It
+// is not stretched to ±1, so that a network is nearly linear over a narrow range even if it has
+// been shown only the two ends.
+func (r Range) condition(x float64) float64 {
+	if r.Low > 0 {
+		return math.Log(x / math.Sqrt(r.Low*r.High))
+	}
+	return r.place(x) / 2
+}
+
 // Model is a surrogate: a network, and all that turns cases into its inputs and back.
 type Model struct {
 	Kind    Kind        `json:"kind"`
@@ -164,7 +174,7 @@ func (s sample) addTo(profile []float64, i int, unit float64) {
 
 func (m *Model) setConditions(input sample, from int, c Case) {
 	for i, r := range m.conditions() {
-		input.setConstants(from+i, r.place(c.Parameters[r.Name]))
+		input.setConstants(from+i, r.condition(c.Parameters[r.Name]))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/gomlx/compute"
+
 	"eddyline/internal/threads"
 	"eddyline/internal/vector"
 	"eddyline/surrogate/fno"
@@ -21,8 +23,8 @@ type Options struct {
 	RolloutShare   float64 // kinds Realization and Mean: the share of a batch that starts from the rollout
 	ResidualWeight float64 // kind Diffusion: the weight of the PDE residual
 
-	Threads     int
-	GraphEngine bool // train on the GoMLX graphs even where the fused engine is faster
+	Threads int
+	Backend compute.Backend // where to run the GoMLX graphs; nil for the fastest engine on the CPU
 }
 
 // Ranks is the processes that train together.
@@ -86,7 +88,7 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 		state = fno.NewState(m.Network.InitialWeights(options.Seed))
 	}
 	t := &Trainer{model: m, task: task, options: options, ranks: ranks, step: state.Step, orderEpoch: -1}
-	t.engine = fno.NewEngine(m.Network, task.loss, state, options.Threads, options.GraphEngine)
+	t.engine = fno.NewEngine(m.Network, task.loss, state, options.Threads, options.Backend)
 	t.own = vector.Aligned[float32](len(state.Weights) + signals)
 	if t.sum = t.own; ranks.Size() > 1 {
 		t.sum = vector.Aligned[float32](len(t.own))
@@ -96,6 +98,9 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 	t.batch.Targets = make([]float32, most*task.targets*m.Network.Points)
 	return t, nil
 }
+
+// Samples is the number in an epoch.
+func (t *Trainer) Samples() int { return t.task.samples }
 
 // StepsPerEpoch counts a last, smaller batch too.
 func (t *Trainer) StepsPerEpoch() int {

@@ -44,6 +44,7 @@ func (t *terminal) execute() error {
 	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second, "the most work that a kill may lose")
 	root.SetOut(t.out)
 	root.AddCommand(t.stageCommands()...)
+	root.AddCommand(t.inspectionCommands()...)
 	root.AddCommand(t.predictCommand(), t.initCommand(), &cobra.Command{
 		Use: "doctor", Short: "Show MPI, HDF5, the vector path and each rank's cores", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
@@ -98,22 +99,81 @@ func (t *terminal) stageCommands() []*cobra.Command {
 		}),
 		t.configCommand("simulate", "Compute the ensembles", func(j *jobs.Job) error {
 			simulated, err := j.Simulate()
-			t.printSimulated(simulated)
+			if t.printSimulated(simulated); err != nil {
+				return err
+			}
+			return t.ReportTiming(simulated.Timing)
+		}),
+		t.trainCommand(),
+		t.configCommand("evaluate", "Measure a trained surrogate's errors and costs", t.evaluate),
+		t.configCommand("plan", "Estimate a run's time, memory and disk, and give its sbatch line", func(j *jobs.Job) error {
+			plan, err := j.Plan()
+			t.printPlan(plan)
 			return err
 		}),
-		t.configCommand("train", "Train the surrogate on a finished simulation", func(j *jobs.Job) error {
-			trained, err := j.Train()
+		t.scaleCommand(),
+	}
+}
+
+func (t *terminal) trainCommand() *cobra.Command {
+	var thenEvaluate bool
+	command := t.configCommand("train", "Train the surrogate on a finished simulation", func(j *jobs.Job) error {
+		trained, err := j.Train()
+		if err != nil {
+			return err
+		}
+		if t.printTrained(j.Out, trained); thenEvaluate {
+			return t.evaluate(j)
+		}
+		return t.ReportTiming(trained.Timing)
+	})
+	command.Flags().BoolVar(&thenEvaluate, "evaluate", false, "evaluate the model too")
+	return command
+}
+
+func (t *terminal) evaluate(j *jobs.Job) error {
+	metrics, err := j.Evaluate()
+	t.printMetrics(metrics)
+	return err
+}
+
+func (t *terminal) scaleCommand() *cobra.Command {
+	var study jobs.Study
+	command := t.configCommand("scale", "Measure strong and weak scaling; start it without a launcher", func(j *jobs.Job) error {
+		table, err := j.Scale(study)
+		t.printScaling(table)
+		return err
+	})
+	flags := command.Flags()
+	flags.IntSliceVar(&study.Ranks, "ranks", nil, "the rank counts (default: powers of two up to the allocation's tasks, or the cores)")
+	flags.IntVar(&study.Threads, "rank-threads", 1, "threads of each rank")
+	flags.Float64Var(&study.Seconds, "seconds", 30, "the least time that a point should take")
+	flags.IntVar(&study.Repeats, "repeats", 3, "runs of each point")
+	flags.StringVar(&study.Launcher, "launcher", "mpirun --bind-to none", "the command that starts ranks, to which -n RANKS is added")
+	return command
+}
+
+func (t *terminal) inspectionCommands() []*cobra.Command {
+	return []*cobra.Command{{
+		Use: "status DIR", Short: "Show how far a run has come", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			pairs, err := t.Status(arguments[0])
+			t.printPairs(pairs)
+			return err
+		},
+	}, {
+		Use: "verify DIR", Short: "Test that a dataset is whole and replays, and set damaged files aside", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			job, err := t.OpenDirectory(arguments[0])
 			if err == nil {
-				t.printTrained(j.Out, trained)
+				err = job.Verify()
+			}
+			if err == nil {
+				t.printf("%s is whole: its checksums and counts are right, and its kept realizations replay\n", arguments[0])
 			}
 			return err
-		}),
-		t.configCommand("evaluate", "Measure a trained surrogate's errors and costs", func(j *jobs.Job) error {
-			metrics, err := j.Evaluate()
-			t.printMetrics(metrics)
-			return err
-		}),
-	}
+		},
+	}}
 }
 
 func (t *terminal) predictCommand() *cobra.Command {

@@ -52,6 +52,38 @@ func (t *terminal) printTrained(dir string, trained *jobs.Trained) {
 		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds, trained.Losses[len(trained.Losses)-1])
 }
 
+func (t *terminal) printPlan(p *jobs.Plan) {
+	if p == nil {
+		return
+	}
+	t.printf("%s of %s, from pilots at %s\n\n", counted(p.Cases, "case"), counted(p.Realizations, "realization"), counted(p.Pilots, "corner"))
+	rows := [][]string{{"stage", "core-seconds", "core-hours", "memory a rank"}}
+	for _, stage := range p.Stages {
+		rows = append(rows, []string{stage.Name, figure(stage.Seconds), figure(stage.Seconds / 3600), humanize.Bytes(uint64(stage.Memory))})
+	}
+	t.printTable(rows)
+	t.printf("\ndisk: %s MB, of %s free\n", figure(p.Disk/1e6), humanize.Bytes(p.Free))
+	for _, fault := range p.Faults {
+		t.printf("%s\n", fault)
+	}
+	t.printf("\n%s\n", p.Sbatch)
+}
+
+func (t *terminal) printScaling(points []jobs.ScalingPoint) {
+	if points == nil {
+		return
+	}
+	t.printf("%s\n\n", points[0].Hardware)
+	rows := [][]string{{"stage", "study", "ranks", "work", "seconds", "spread", "efficiency", "compute", "communication", "I/O", "core-hours"}}
+	for _, p := range points {
+		rows = append(rows, []string{
+			p.Stage, p.Study, fmt.Sprint(p.Ranks), fmt.Sprintf("%d %s", p.Work, p.Unit), figure(p.Seconds), fmt.Sprintf("%.1f %%", 100*p.Spread),
+			fmt.Sprintf("%.1f %%", 100*p.Efficiency), figure(p.Compute), figure(p.Communication), figure(p.IO), figure(p.CoreHours),
+		})
+	}
+	t.printTable(rows)
+}
+
 // figure gives three digits, without an exponent for large numbers.
 func figure(x float64) string {
 	if x >= 1000 {

@@ -3,6 +3,7 @@ package fno
 import (
 	"math"
 
+	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/graph"
 
 	"eddyline/internal/vector"
@@ -48,13 +49,14 @@ type Engine interface {
 	State() *State
 }
 
-// NewEngine returns the fastest engine for this processor, or the graph engine if asked for it.
-// Without vector kernels GoMLX's backend is faster than the fused engine.
-func NewEngine(n Network, loss Loss, state *State, threads int, useGraph bool) Engine {
-	if useGraph || vector.Active == vector.Plain {
-		return NewGraphEngine(CPU(), n, loss, state)
+// NewEngine returns the graph engine on a backend or, for nil, the fastest engine on this CPU.
+func NewEngine(n Network, loss Loss, state *State, threads int, backend compute.Backend) Engine {
+	if backend == nil && vector.Active != vector.Plain {
+		return NewFusedEngine(n, loss, state, threads)
+	} else if backend == nil { // without vector kernels GoMLX is the faster
+		backend = CPU()
 	}
-	return NewFusedEngine(n, loss, state, threads)
+	return NewGraphEngine(backend, n, loss, state)
 }
 
 // NewPredictor returns the fastest predictor for one thread. Several may share the weights.

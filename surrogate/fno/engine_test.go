@@ -70,22 +70,6 @@ func trainStep(t testing.TB, engine Engine, gradient []float32, batch Batch) {
 	}
 }
 
-func gap(got, want []float32) float64 {
-	difference, norm := 0.0, 0.0
-	for i := range want {
-		difference += math.Pow(float64(got[i]-want[i]), 2)
-		norm += math.Pow(float64(want[i]), 2)
-	}
-	return math.Sqrt(difference / norm)
-}
-
-func gather(flat []float32, tensor Tensor) (values []float32) {
-	for _, place := range tensor.Places() {
-		values = append(values, flat[place])
-	}
-	return values
-}
-
 func TestTensorsCoverTheParametersOnce(t *testing.T) {
 	if article.Size() != 1_071_778 {
 		t.Errorf("the article's network has %d parameters", article.Size())
@@ -115,7 +99,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		for _, tensor := range n.Tensors() {
 			// Along a tensor's own gradient, the loss must rise at the rate of that gradient's norm.
 			norm := 0.0
-			for _, g := range gather(gradient, tensor) {
+			for _, g := range tensor.Gather(gradient) {
 				norm = math.Hypot(norm, float64(g))
 			}
 			lossAt := func(distance float64) float64 {
@@ -140,7 +124,7 @@ func TestFusedEngineMatchesTheGraph(t *testing.T) {
 			engine.Predict(output, batch.Inputs)
 			all := map[string][]float32{"output": output, "loss": {float32(gradientOf(t, engine, gradient, batch))}}
 			for _, tensor := range n.Tensors() {
-				all["gradient of "+tensor.Name] = gather(gradient, tensor)
+				all["gradient of "+tensor.Name] = tensor.Gather(gradient)
 			}
 			for range 3 {
 				trainStep(t, engine, gradient, batch)
@@ -152,12 +136,18 @@ func TestFusedEngineMatchesTheGraph(t *testing.T) {
 		vector.Each(func(path vector.Path) {
 			for _, threads := range []int{1, 3, 8} {
 				for name, got := range results(fusedEngine(n, livelyWeights(n), threads)) {
-					if gap := gap(got, want[name]); !(gap < 3e-5) {
+					if gap := relativeGap(got, want[name]); !(gap < 3e-5) {
 						t.Errorf("%+v, %v, %d threads: %s differs by %.2g", n, path, threads, name, gap)
 					}
 				}
 			}
 		})
+	}
+}
+
+func TestCheckBackendPassesTheCPU(t *testing.T) {
+	if err := CheckBackend(CPU(), article); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -150,6 +150,16 @@ func (t Tensor) Places() []int {
 	return places
 }
 
+// Gather returns the tensor's elements from flat parameters, in row-major order.
+func (t Tensor) Gather(flat []float32) []float32 {
+	places := t.Places()
+	values := make([]float32, len(places))
+	for i, place := range places {
+		values[i] = flat[place]
+	}
+	return values
+}
+
 // InitialWeights draws flat parameters from the distributions that PhysicsNeMo starts with.
 func (n Network) InitialWeights(seed uint64) []float32 {
 	random, weights := rand.New(rand.NewPCG(seed, 0)), vector.Aligned[float32](n.Size())

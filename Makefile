@@ -1,0 +1,66 @@
+# `make run` and `make test` set up all that they need. `make help` lists the rest.
+
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+export RAPID_SEED ?= 1
+
+CONFIG ?= scenario2
+PREFIX ?= $(HOME)/.local
+COMMIT := $(shell git describe --always --dirty --abbrev=12 2>/dev/null || cat .commit 2>/dev/null)
+# Runs a command with MPI and HDF5 found or installed, and their flags set for cgo.
+WITH_LIBRARIES := scripts/with-libraries
+GO := $(WITH_LIBRARIES) go
+# Python with PyTorch, xarray and the linters, from conda-forge.
+TOOLS ?= $(CURDIR)/.tools
+PYTHON ?= $(TOOLS)/python/bin/python
+
+.PHONY: build run test integration lint generate bench accuracy stress install help
+
+build: ## bin/eddyline
+	$(GO) build -buildvcs=false -ldflags '-X eddyline/jobs.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
+
+run: build ## the whole of CONFIG (default scenario2) under mpirun, on RANKS ranks; ARGS adds flags
+	$(WITH_LIBRARIES) scripts/mpirun-here $(or $(RANKS),2) bin/eddyline run $(CONFIG) $(ARGS)
+
+test: ## the tests that need only Go, MPI and HDF5
+	$(GO) test ./...
+
+integration: $(PYTHON) ## the tests against PyTorch, the Python readers, MPICH, SLURM and TCP; they need root
+	scripts/install-test-packages
+	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -tags integration -timeout 15m -run Integration ./tests
+
+stress: ## 50 kills, and 32 ranks
+	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
+
+lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build for arm64
+	$(GO) vet -tags integration ./...
+	$(WITH_LIBRARIES) $(TOOLS)/golangci-lint run
+	GOARCH=arm64 go vet ./solver/... ./surrogate/... ./configs/...
+	$(dir $(PYTHON))ruff check .
+	$(dir $(PYTHON))ruff format --check .
+	$(dir $(PYTHON))mypy --strict scripts bench
+	$(dir $(PYTHON))shellcheck -x .ci/run $(filter-out %.py %__pycache__,$(wildcard scripts/* slurm/*.sh slurm/*.sbatch))
+
+generate: ## the assembly kernels, from internal/asmgen
+	go generate ./solver/... ./surrogate/...
+
+bench: build ## the tables of docs/performance.md; PEERS may name --python and --odt
+	$(WITH_LIBRARIES) python3 bench/speed.py $(PEERS)
+
+accuracy: build ## the table of docs/results.md: every preset, with three training seeds
+	python3 bench/accuracy.py
+
+install: build ## into PREFIX (default ~/.local)
+	install -d '$(PREFIX)/bin' '$(PREFIX)/share/eddyline/slurm'
+	install bin/eddyline '$(PREFIX)/bin'
+	cp slurm/* '$(PREFIX)/share/eddyline/slurm'
+
+$(TOOLS)/python/bin/python:
+	micromamba create --yes --quiet --prefix $(TOOLS)/python --channel conda-forge \
+		python=3.12 pytorch-cpu safetensors numpy h5py xarray netcdf4 h5netcdf ruff mypy shellcheck
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+help: ## this list
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile

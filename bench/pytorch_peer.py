@@ -1,0 +1,70 @@
+"""Times PyTorch's FNO: pytorch_peer.py THREADS POINTS WIDTH MODES. Prints seconds, as JSON."""
+
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "scripts"))
+from pytorch_fno import FNO, Spectral
+
+
+class MatrixSpectral(Spectral):
+    """The same layer with the truncated transform written as matrix products."""
+
+    def __init__(self, width: int, modes: int, length: int) -> None:
+        super().__init__(width, modes)
+        phase = 2 * math.pi / length * torch.outer(torch.arange(length), torch.arange(modes))
+        self.analysis = torch.stack([phase.cos(), -phase.sin()], -1).flatten(1)
+        weight = torch.tensor([1.0] + [2.0] * (modes - 1)).repeat_interleave(2) / length
+        self.synthesis = (self.analysis * weight).T.contiguous()
+
+    def forward(self, h: Tensor) -> Tensor:
+        spectrum = torch.view_as_complex((h @ self.analysis).unflatten(-1, (self.modes, 2)))
+        return torch.view_as_real(self.mix(spectrum)).flatten(2) @ self.synthesis
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    for _ in range(2):
+        work()
+    times: list[float] = []
+    while len(times) < 5 or sum(times) < 2:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def measure(network: FNO, points: int) -> dict[str, float]:
+    inputs, targets = torch.randn(32, 3, points), torch.randn(32, 2, points)
+    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+
+    def step() -> None:
+        optimiser.zero_grad()
+        torch.autograd.backward(torch.nn.functional.mse_loss(network(inputs), targets))
+        optimiser.step()
+
+    training = median_seconds(step)
+    with torch.inference_mode():
+        return {"step": training, "forward": median_seconds(lambda: network(inputs[:1]))}
+
+
+def main(threads: int, points: int, width: int, modes: int) -> None:
+    torch.set_num_threads(threads)
+    usual, matrix = FNO(3, 2, width, modes, 4, 1), FNO(3, 2, width, modes, 4, 1)
+    for layer in range(4):
+        matrix.spec_encoder.spconv_layers[layer] = MatrixSpectral(width, modes, points + round(8 * points / 1001))
+    matrix.load_state_dict(usual.state_dict())
+    probe = torch.randn(1, 3, points)
+    torch.testing.assert_close(matrix(probe), usual(probe))
+    print(json.dumps({"version": torch.__version__, "usual": measure(usual, points), "matrix": measure(matrix, points)}))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

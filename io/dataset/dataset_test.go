@@ -1,0 +1,157 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"eddyline/io/dataset/internal/h5"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newDataset(t *testing.T) Dataset {
+	d := Dataset{
+		Dir:        filepath.Join(t.TempDir(), "étude 100%b"),
+		Provenance: Provenance{"abc", 1, strings.Repeat("# long settings\n", 5000)},
+		Grid:       Grid{[]string{"u", "v"}, []float64{-1, 0, 1}, []float64{0, 1}},
+	}
+	check(t, d.Prepare())
+	return d
+}
+
+// numbered is a realization whose contents tell its stream and index.
+func numbered(d Dataset, stream int64, index int) *Realization {
+	r := d.NewRealization()
+	for field, values := range r.Fields {
+		for i := range values {
+			values[i] = float32(int(stream)*10000 + index*100 + field*10 + i)
+		}
+	}
+	for i := range index % 3 {
+		r.Eddies = append(r.Eddies, Eddy{0.5, int(stream), index, 6 + i, [3]int8{1, -1}})
+	}
+	return r
+}
+
+func addShard(t *testing.T, d Dataset, stream int64, first, count int) {
+	w := d.CreateShard()
+	row := w.Reserve(stream, first, count)
+	for i := count - 1; i >= 0; i-- { // threads finish in any order
+		check(t, w.Write(row+i, numbered(d, stream, first+i)))
+	}
+	check(t, w.Close())
+}
+
+func catalogOf(t *testing.T, d Dataset) Catalog {
+	c, err := d.Catalog(func(_ string, err error) error { return err })
+	check(t, err)
+	return c
+}
+
+func TestShardsOverlapMergeAndShowThroughTheView(t *testing.T) {
+	d := newDataset(t)
+	for _, shard := range [][3]int{{1, 0, 3}, {1, 2, 3}, {1, 3, 1}, {1, 7, 4}, {2, 0, 9}} {
+		addShard(t, d, int64(shard[0]), shard[1], shard[2])
+	}
+	check(t, d.Merge(catalogOf(t, d), 2))
+	c := catalogOf(t, d)
+	if gaps := c.Missing(1, 12); len(c.Rows) != 2 || !reflect.DeepEqual(gaps, [][2]int{{5, 7}, {11, 12}}) {
+		t.Fatalf("%d shards lack %v", len(c.Rows), gaps)
+	}
+	check(t, d.WriteRealizations(c, []int64{2, 1}, 8, nil))
+
+	moved := d.Dir + " moved"
+	check(t, os.Rename(d.Dir, moved))
+	f := h5.Open(filepath.Join(moved, "realizations.h5"))
+	v, got := h5.OpenArray[float32](f, "v", 2, 8, 2, 3), make([]float32, 6)
+	var starts []int32
+	for i, stream := range []int64{2, 1} {
+		for index := range 8 {
+			want := numbered(d, stream, index)
+			if v.Read(got, i, index); stream == 1 && (index == 5 || index == 6) {
+				if !math.IsNaN(float64(got[0])) {
+					t.Errorf("a missing realization reads as %v", got)
+				}
+				continue
+			} else if !slices.Equal(got, want.Fields[1]) {
+				t.Errorf("stream %d, realization %d: got %v", stream, index, got)
+			}
+			starts = append(starts, slices.Repeat([]int32{int32(index)}, len(want.Eddies))...)
+		}
+	}
+	column := make([]int32, len(starts))
+	if h5.OpenArray[int32](f, "eddies/start", len(starts)).Read(column); !slices.Equal(column, starts) {
+		t.Errorf("got the eddies %v, want %v", column, starts)
+	}
+	check(t, f.Close())
+}
+
+func flipByteOf(t *testing.T, path string, pattern []byte) {
+	contents, err := os.ReadFile(path)
+	check(t, err)
+	contents[bytes.LastIndex(contents, pattern)]++
+	check(t, os.WriteFile(path, contents, 0o666))
+}
+
+func TestOneChangedByteIsNoticed(t *testing.T) {
+	d := newDataset(t)
+	addShard(t, d, 1, 0, 1)
+	check(t, d.WriteSums(1, Header{Realizations: 5}, []int64{1, 0x1122334455}))
+	c := catalogOf(t, d)
+	flipByteOf(t, d.ShardPath(c.Shards()[0]), []byte{0x00, 0x44, 0x1c, 0x46}) // 10001
+	flipByteOf(t, d.SumsPath(1), []byte{0x55, 0x44, 0x33})
+
+	reader := d.NewReader(c)
+	defer reader.Close()
+	_, sumsErr := d.ReadSums(1, make([]int64, 2))
+	for _, err := range []error{sumsErr, reader.Read(d.NewRealization(), 1, 0)} {
+		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "checksum") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestForeignFilesAreRefusedByName(t *testing.T) {
+	d := newDataset(t)
+	path := d.SumsPath(1)
+	for want, write := range map[string]func() error{
+		"is damaged":    func() error { return os.WriteFile(path, []byte("text"), 0o666) },
+		"no attribute":  func() error { return h5.Create(path).Close() },
+		"has the shape": func() error { return d.WriteSums(1, Header{}, make([]int64, 3)) },
+		"truncated":     func() error { return errors.Join(d.WriteSums(1, Header{}, make([]int64, 2)), os.Truncate(path, 3000)) },
+		"format version 2": func() error {
+			f := h5.Create(path)
+			h5.SetNumber(f.Attributes, "eddyline_format", int64(2))
+			return f.Close()
+		},
+	} {
+		check(t, write())
+		if _, err := d.ReadSums(1, make([]int64, 2)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestFailedFileLeavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	f := h5.Create(filepath.Join(dir, "a.h5"))
+	h5.NewArray[float64](f, "x", 2, 3).Write(make([]float64, 4), 1)
+	if entries, _ := os.ReadDir(dir); f.Close() == nil || len(entries) != 1 || entries[0].Name() == "a.h5" {
+		t.Errorf("a write past the end was accepted, or went to %v", entries)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		t.Errorf("%v is left", entries)
+	}
+}

@@ -1,0 +1,79 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"eddyline/io/dataset"
+	"eddyline/solver"
+)
+
+// Status says how far the run in a directory has come, as pairs of a name and a value. It reads
+// only, and may be called while the run goes on.
+func (s Session) Status(dir string) (pairs [][2]string, err error) {
+	add := func(name, format string, arguments ...any) {
+		pairs = append(pairs, [2]string{name, fmt.Sprintf(format, arguments...)})
+	}
+	hasSurrogate := slices.ContainsFunc([]string{modelFile, checkpointFile}, func(name string) bool { return fileExists(dir + "/" + name) })
+	j, err := s.OpenDirectory(dir)
+	if err == nil {
+		err = j.dataStatus(add)
+	} else if hasSurrogate { // it was trained with --data
+		err = nil
+	}
+	for _, name := range []string{checkpointFile, modelFile} {
+		trained, readErr := readTrained(dir+"/"+name, false)
+		if readErr == nil {
+			add(strings.TrimSuffix(name, ".safetensors"), "epoch %d of %d, step %d, loss %.3g", len(trained.Losses),
+				trained.settings.Training.Epochs, trained.Steps, trained.Losses[len(trained.Losses)-1])
+		} else if !errors.Is(readErr, fs.ErrNotExist) {
+			err = errors.Join(err, readErr)
+		}
+	}
+	if hasSurrogate {
+		add("evaluated", "%s", yesOrNo(fileExists(dir+"/"+metricsFile)))
+	}
+	return pairs, err
+}
+
+func yesOrNo(yes bool) string { return map[bool]string{true: "yes", false: "no"}[yes] }
+
+func (j *Job) dataStatus(add func(name, format string, arguments ...any)) error {
+	catalog, err := j.dataset.Catalog(func(_ string, err error) error { return err })
+	if err != nil {
+		return err
+	}
+	fit, _ := j.fitCases()
+	want := j.Settings.Ensemble
+	complete, summed, kept, seconds := 0, 0, len(fit)*want.Keep, 0.0
+	for _, index := range fit {
+		id := j.stream(index).ID()
+		header, err := j.dataset.ReadSums(id, nil)
+		if err != nil {
+			return err
+		}
+		summed, seconds = summed+header.Realizations, seconds+header.Seconds
+		gaps := catalog.Missing(id, want.Keep)
+		for _, gap := range gaps {
+			kept -= gap[1] - gap[0]
+		}
+		if header.Realizations >= want.Realizations && gaps == nil {
+			complete++
+		}
+	}
+	add("cases", "%d of %d", complete, len(fit))
+	add("realizations", "%d of %d, in %.3g core-hours", summed, len(fit)*want.Realizations, seconds/3600)
+	add("kept", "%d of %d", kept, len(fit)*want.Keep)
+	invalid := len(j.points) - len(fit)
+	statistics, summaries, err := j.openStatistics()
+	if err == nil {
+		statistics.Discard()
+		invalid = len(slices.DeleteFunc(summaries, func(s dataset.Summary) bool { return solver.Status(s.Status) == solver.Valid }))
+	}
+	add("invalid cases", "%d", invalid)
+	add("assembled", "%s", yesOrNo(err == nil && fileExists(j.dataset.RealizationsPath())))
+	return nil
+}

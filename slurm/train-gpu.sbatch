@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Trains and evaluates a surrogate with one rank a GPU:  sbatch slurm/train-gpu.sbatch CONFIG [...]
+#
+# See docs/clusters.md for the state of the GPU path.
+#SBATCH --job-name=eddyline-train-gpu
+#SBATCH --ntasks=1
+#SBATCH --gpus-per-task=1
+#SBATCH --cpus-per-task=4
+#SBATCH --time=1:00:00
+#SBATCH --mem-per-cpu=2G
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -euo pipefail
+# shellcheck source=slurm/launch.sh
+source "${EDDYLINE_SLURM:-slurm}/launch.sh"
+
+run_stage train "$@" --evaluate --set training.device=cuda

@@ -1,0 +1,154 @@
+package surrogate
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+
+	"eddyline/solver"
+	"eddyline/surrogate/fno"
+)
+
+func below(t *testing.T, what string, errors []float64, limit float64) {
+	t.Helper()
+	if worst := slices.Max(errors); !(worst < limit) {
+		t.Errorf("%s: the error reaches %.3g, over %g", what, worst, limit)
+	} else {
+		t.Logf("%s: %.3g", what, worst)
+	}
+}
+
+// A profile that stayed as it began would be wrong by over 0.5 at the end.
+func TestMeanPredictorsLearnAnUnseenCase(t *testing.T) {
+	set, data := simulate(t, 4, 6, 5)
+	unseen := set.Cases[2]
+	set.Cases = set.Cases[:2]
+	errors := MomentErrors(unseen.Case, train(t, Mean, set, 150).NewOperator().Predict(unseen), data.moments[2])
+	below(t, "mean", errors["u"], 0.1)
+	errors = MomentErrors(unseen.Case, train(t, Statistics, set, 300).NewOperator().Predict(unseen), data.moments[2])
+	below(t, "statistics", errors["u"], 0.04)
+	below(t, "its rms", errors["v_rms"][6:], 0.2)
+	errors = MomentErrors(unseen.Case, train(t, Realization, set, 40).NewOperator().Predict(set.Cases[0]), data.moments[0])
+	below(t, "realization", errors["u"], 0.15)
+}
+
+func TestLearnedDiffusionFollowsAnUnseenRealization(t *testing.T) {
+	set, data := simulate(t, 4, 6, 5)
+	unseen, truth, log := set.Cases[2], data.realizations[2][0], data.logs[2][0]
+	set.Cases = set.Cases[:2]
+	for kind, limit := range map[Kind]float64{Diffusion: 0.3, Hybrid: 0.02} {
+		got, err := kind.Replay(unseen, train(t, kind, set, 20).NewOperator().Advancer(unseen), log)
+		if err != nil {
+			t.Fatal(err)
+		}
+		below(t, string(kind), RealizationErrors(unseen.Case, got, truth)["u"], limit)
+	}
+}
+
+func TestExactDiffusionSeparatesTheTwoReplays(t *testing.T) {
+	set, data := simulate(t, 6)
+	c := set.Cases[0]
+	errorOf := func(kind Kind) float64 {
+		got, err := kind.Replay(c, c.Euler(), data.logs[0][0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		return slices.Max(RealizationErrors(c.Case, got, data.realizations[0][0])["u"])
+	}
+	if onTime, late := errorOf(Hybrid), errorOf(Diffusion); onTime != 0 || late < 1e-3 || late > 0.3 {
+		t.Errorf("eddies at their steps give an error of %g, and after the interval %g", onTime, late)
+	}
+}
+
+func TestHybridSamplesItsOwnEddies(t *testing.T) {
+	set, data := simulate(t, 5)
+	c, model := set.Cases[0], train(t, Hybrid, set, 30)
+	sample := func(count int) *solver.Sums {
+		runner, sums := c.NewRunner(model.NewOperator().Advancer(c)), c.NewSums(nil)
+		for i := range count {
+			sums.Finish(runner.Realize(c.Stream(2), i, sums.Observe))
+		}
+		return sums
+	}
+	var got Moments
+	got.Set(sample(200))
+	below(t, "mean", MomentErrors(c.Case, got, data.moments[0])["u"], 0.04)
+
+	for _, factor := range []float32{30, float32(math.NaN())} {
+		for i := range model.Weights {
+			model.Weights[i] *= factor
+		}
+		if sample(1).Unfit().Status != solver.Overflowed {
+			t.Errorf("weights × %g gave a result", factor)
+		}
+	}
+}
+
+// One Fourier mode of the zero-flux line has the Crank–Nicolson increment in closed form.
+func TestResidualVanishesForTheMidpointRule(t *testing.T) {
+	const points, r = 16, 1.7
+	wave := 3 * math.Pi / points
+	eigenvalue := r * (2*math.Cos(wave) - 2)
+	increment, target := make([]float32, points), make([]float32, 3*points)
+	for j := range points {
+		u := math.Cos(wave * (float64(j) + 0.5))
+		increment[j] = float32(eigenvalue / (1 - eigenvalue/2) * u)
+		target[j], target[points+j], target[2*points+j] = increment[j], float32(eigenvalue*u), r
+	}
+	loss := func(output []float32) float32 {
+		result := graph.MustExecOnce(fno.CPU(), func(output, target *graph.Node) *graph.Node { return physicsLoss(1)(output, target) },
+			tensors.FromFlatDataAndDimensions(output, 1, 1, points), tensors.FromFlatDataAndDimensions(target, 1, 3, points))
+		return tensors.MustCopyFlatData[float32](result)[0]
+	}
+	exact := loss(increment)
+	copy(target, make([]float32, points)) // with no mismatch left, only the residual remains
+	if none := loss(make([]float32, points)); !(exact < 1e-10) || !(none > 0.01) {
+		t.Errorf("the loss is %g for the midpoint rule, and %g for no change", exact, none)
+	}
+}
+
+func TestErrorsAgainstZeroFieldsAreFinite(t *testing.T) {
+	c := smallCase(t, 4, 0).Case
+	got, want := NewMoments(c, 2), NewMoments(c, 2)
+	got.Mean.At(1, 0)[0], got.Mean.At(1, 1)[0], got.RMS.At(1, 0)[0], want.Mean.At(1, 0)[0] = 3, 4, 1, 2
+	for _, errors := range []Errors{MomentErrors(c, got, want), RealizationErrors(c, got.Mean, want.Mean)} {
+		for field, expected := range map[string]float64{"u": 0.5, "v": 2, Magnitude: 1.5} {
+			if !slices.Equal(errors[field], []float64{0, expected}) {
+				t.Errorf("%s: got %v, want 0 and %g", field, errors[field], expected)
+			}
+		}
+	}
+	if rms := MomentErrors(c, got, want)["u_rms"]; !slices.Equal(rms, []float64{0, 0.5}) {
+		t.Errorf("u_rms: got %v", rms)
+	}
+}
+
+// Any sound scheme reproduces statistics that are linear in the logarithms of the parameters.
+func TestInterpolationIsExactForLinearData(t *testing.T) {
+	at := func(velocity, width float64) Case {
+		c := smallCase(t, velocity, 0)
+		c.Parameters["width"] = width
+		return c
+	}
+	truth := func(c Case) (Moments, error) {
+		m := NewMoments(c.Case, c.Snapshots+1)
+		m.Mean.Fields[0][0] = c.Flow.Scale() * (1 + math.Log(c.Parameters["velocity"]) - 2*math.Log(c.Parameters["width"]))
+		return m, nil
+	}
+	for name, cases := range map[string][]Case{
+		"scattered": {at(3, 1), at(9, 1.5), at(4, 7), at(8, 5), at(6, 2)},
+		"aligned":   {at(2.5, 1.5), at(10, 6)},
+	} {
+		model, err := NewModel(Statistics, fno.Network{Width: 2, Modes: 1, Layers: 1, Kernel: 1}, cases)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := model.Interpolate(at(5, 3), cases, truth)
+		if want, _ := truth(at(5, 3)); err != nil || !(math.Abs(got.Mean.Fields[0][0]-want.Mean.Fields[0][0]) < 1e-9) {
+			t.Errorf("%s: got %g, want %g (%v)", name, got.Mean.Fields[0][0], want.Mean.Fields[0][0], err)
+		}
+	}
+}

@@ -1,0 +1,144 @@
+//go:build integration
+
+package tests
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const slurmConf = `ClusterName=test
+SlurmctldHost=localhost
+SlurmUser=root
+AuthInfo=socket=DIR/munge.socket
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+StateSaveLocation=DIR
+SlurmdSpoolDir=DIR/spool
+SlurmctldPidFile=DIR/slurmctld.pid
+SlurmdPidFile=DIR/slurmd.pid
+SlurmctldLogFile=DIR/slurmctld.log
+SlurmdLogFile=DIR/slurmd.log
+MailProg=/bin/true
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
+PartitionName=low Nodes=localhost Default=YES PriorityTier=1
+PartitionName=high Nodes=localhost PriorityTier=2 PreemptMode=OFF
+`
+
+// cluster is a real SLURM of one node, in a network namespace of its own.
+type cluster struct {
+	bench
+	name string
+}
+
+func newCluster(t *testing.T) cluster {
+	b, dir := newBench(t), t.TempDir()
+	b.check(os.WriteFile(dir+"/slurm.conf", []byte(strings.ReplaceAll(slurmConf, "DIR", dir)), 0o666))
+	c := cluster{b.with("SLURM_CONF="+dir+"/slurm.conf", "EDDYLINE="+binary, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"), b.namespace("s")}
+	t.Cleanup(func() {
+		if t.Failed() {
+			logs, _ := exec.Command("bash", "-c", `tail -n 30 "$0"/*.log "$1"/*.out`, dir, b.dir).CombinedOutput()
+			t.Log(string(logs))
+		}
+	})
+	c.do(`cd %s; mkdir spool; ip address add 127.0.0.2/8 dev lo; mungekey --keyfile key
+		munged --force --socket $PWD/munge.socket --key-file $PWD/key --log-file $PWD/munge.log --pid-file $PWD/munge.pid --seed-file $PWD/seed
+		slurmctld; slurmd -N localhost`, dir)
+	c.eventually("the node", func() bool { return c.do("sinfo --noheader --partition low --format %%t") == "idle" })
+	return c
+}
+
+// do runs shell commands as a user of the cluster would, with the site's settings.
+func (c cluster) do(format string, arguments ...any) string {
+	c.Helper()
+	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "bash", "-ec", `source "$0/slurm/site.sh"; `+fmt.Sprintf(format, arguments...), repository)
+	p.wait(0)
+	return strings.TrimSpace(p.stdout.String())
+}
+
+func (c cluster) field(job, name string) string {
+	return regexp.MustCompile(` ` + name + `=(\S+)`).FindStringSubmatch(c.do("scontrol --oneliner show job %s", job))[1]
+}
+
+func (c cluster) await(job, state string) {
+	c.Helper()
+	c.eventually("job "+job+" to be "+state, func() bool {
+		now := c.field(job, "JobState")
+		if now != state && (now == "FAILED" || now == "COMPLETED" || now == "TIMEOUT") {
+			c.Fatalf("job %s is %s, not %s", job, now, state)
+		}
+		return now == state
+	})
+}
+
+// release lets a requeued job start without the two minutes that SLURM makes it wait.
+func (c cluster) release(job string) {
+	c.await(job, "PENDING")
+	c.do("sleep 2; scontrol update JobId=%s StartTime=now", job) // within the same second its credential is still revoked
+}
+
+// aWhile is some seconds of work on two cores.
+const aWhile = "learn.toml --set ensemble.realizations=8000 --set flow.velocity=" + `'{from=3,to=6,count=31}'`
+
+func TestIntegrationSLURM(t *testing.T) {
+	c := newCluster(t)
+	c.sh("%s run %s --out undisturbed --threads 1", binary, aWhile)
+
+	// A chain whose ensemble is preempted, under srun.
+	var ensemble, training string
+	_, err := fmt.Sscanf(c.do(`ENSEMBLE_OPTIONS=--ntasks=2 "$EDDYLINE_SLURM/chain.sh" %s --out preempted`, aWhile), "ensemble %s training %s", &ensemble, &training)
+	c.check(err)
+	c.awaitFile("preempted/data/cases/[^.]*")
+	c.do("srun --partition high --ntasks 2 true")
+	if c.await(ensemble, "PENDING"); c.glob("preempted/*.h5") != nil || c.field(training, "JobState") != "PENDING" {
+		t.Fatal("the ensemble was not interrupted, or the training did not wait")
+	}
+	c.release(ensemble)
+	c.await(training, "COMPLETED")
+	c.sameData("preempted", "undisturbed")
+	if gap := c.weightGap("preempted/model.safetensors", "undisturbed/model.safetensors"); gap != 0 || c.glob("preempted/metrics.json") == nil {
+		t.Errorf("the weights differ by %g, or were not evaluated", gap)
+	}
+
+	// A job that reaches the warning before its time limit, under mpirun. SLURM looks at limits
+	// only every 30 s, so the ranks are kept waiting until it has.
+	job := c.do(`EDDYLINE_LAUNCHER=mpirun sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out limited`, aWhile)
+	c.awaitFile("limited/data/cases/[^.]*")
+	c.do(`pkill -STOP --full '^%s simulate'; scontrol update JobId=%s TimeLimit=2`, binary, job)
+	c.eventually("the warning", func() bool { return c.do(`grep -c 'Forwarding signal' slurm-%s.out || true`, job) != "0" })
+	c.do(`scontrol update JobId=%s TimeLimit=60; pkill -CONT --full '^%s simulate'`, job, binary)
+	c.release(job)
+	c.await(job, "COMPLETED")
+	c.contains(string(c.read("slurm-"+job+".out")), "stopped on request")
+	c.sameData("limited", "undisturbed")
+
+	// One rank with threads, warned under srun and then cancelled.
+	job = c.do(`sbatch --parsable --ntasks=1 --cpus-per-task=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out cancelled`, aWhile)
+	c.awaitFile("cancelled/data/cases/[^.]*")
+	c.do("scancel --batch --signal=USR1 %s", job)
+	c.release(job)
+	c.await(job, "RUNNING")
+	c.do("scancel %s", job)
+	c.await(job, "CANCELLED")
+
+	scale := c.do(`sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/scale.sbatch" small.toml --out s --seconds 0.05 --repeats 1`)
+	c.await(scale, "COMPLETED")
+	if rows := len(c.columns("s/scaling.csv")["ranks"]); rows != 4 || c.field(job, "JobState") != "CANCELLED" {
+		t.Errorf("the study has %d points, or the cancelled job came back", rows)
+	}
+
+	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "srun", "--mpi=none", "--ntasks=2", binary, "simulate", "small.toml")
+	p.wait(2)
+	c.contains(p.stderr.String(), "srun --mpi=pmix")
+}

@@ -1,0 +1,38 @@
+"""Opens a small run, whose realizations were all kept, as its users would."""
+
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytorch_fno
+import torch
+import xarray as xr
+
+run = Path(sys.argv[1])
+for engine in ("netcdf4", "h5netcdf"):
+    statistics, realizations, predicted = (
+        xr.open_dataset(run / name, engine=engine) for name in ("statistics.h5", "realizations.h5", "predicted.h5")
+    )
+    assert statistics.u_mean.dims == predicted.u_mean.dims == ("case", "time", "y")
+    assert realizations.v.dims == ("case", "realization", "time", "y")
+    assert (statistics.v_rms.units, statistics.y.units, statistics.time.units) == ("m/s", "m", "s")
+    assert list(statistics.velocity) == [4, 5, 6] and list(statistics.status) == [0, 0, 0]
+    np.testing.assert_allclose(statistics.time, np.linspace(0, 0.03, 13))
+    for field in "uv":
+        values = realizations[field].astype(float)
+        np.testing.assert_allclose(statistics[field + "_mean"], values.mean("realization", skipna=False), atol=1e-6)
+        np.testing.assert_allclose(statistics[field + "_rms"], values.std("realization", skipna=False), atol=1e-6)
+    np.testing.assert_allclose(statistics.eddy_count_mean, realizations.eddy_count.mean("realization"))
+
+with h5py.File(run / "realizations.h5") as file:
+    eddies = {name: column[:] for name, column in file["eddies"].items()}
+    assert set(eddies) == {"case", "realization", "time", "step", "start", "size", "sign_u", "sign_v"}
+    rows = (eddies["case"] == 2) & (eddies["realization"] == 29)
+    assert rows.sum() == file["eddy_count"][2, 29] > 0 and np.all(np.diff(eddies["time"][rows]) > 0)
+
+network, model = pytorch_fno.load(str(run / "model.safetensors"))
+ours = np.stack([predicted.u_mean[1], predicted.v_mean[1]], axis=1)
+theirs = pytorch_fno.rollout(network, model, torch.tensor(ours[0]), 12).numpy()
+print("rollouts differ by", np.abs(theirs - ours).max(), "m/s")
+assert np.abs(theirs - ours).max() < 1e-4 < np.abs(ours[-1] - ours[0]).max()
