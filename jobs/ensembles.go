@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,31 +20,6 @@ type ensemble struct {
 	realizations int
 	keep         int
 	advancer     func() solver.Advancer // called once for each thread; nil for Euler
-}
-
-// span is a range of realizations that are all wanted for the same ends.
-type span struct {
-	from, to  int
-	sum, keep bool
-}
-
-// spans is what is wanted and absent, given the realizations already summed and the gaps among
-// the kept. Resuming, growing and repairing are all this one computation.
-func spans(summed, wanted int, gaps [][2]int) (all []span) {
-	edges := []int{min(summed, wanted), wanted}
-	for _, gap := range gaps {
-		edges = append(edges, gap[:]...)
-	}
-	slices.Sort(edges)
-	edges = slices.Compact(edges)
-	for i, to := range edges[1:] {
-		from := edges[i]
-		keep := slices.ContainsFunc(gaps, func(gap [2]int) bool { return gap[0] <= from && from < gap[1] })
-		if keep || from >= summed {
-			all = append(all, span{from, to, from >= summed, keep})
-		}
-	}
-	return all
 }
 
 // Timing is where a rank's time went, in seconds.
@@ -66,6 +40,7 @@ type production struct {
 	report  func(fractionOfCase float64)
 
 	crew      crew
+	pacer     *pacer
 	shard     *dataset.ShardWriter // nil until a realization is kept
 	shardTime time.Time
 	total     []int64 // the team's sums, which writer may still be storing
@@ -79,6 +54,7 @@ type production struct {
 func (s Session) produce(stage string, store dataset.Dataset, catalog dataset.Catalog, count int, at func(int) ensemble) (Timing, error) {
 	p := &production{Session: s, team: s.World.NewTeam(count), store: store, catalog: catalog}
 	p.crew.members = make([]member, s.World.Threads)
+	p.pacer = newPacer(p.team.Collect(int64(s.World.Threads)))
 	p.report = func(fraction float64) {
 		done := max(0, p.team.Taken()-p.team.Teams)
 		s.Progress.Update(stage, min(0.99, (float64(done)+fraction)/float64(count)), fmt.Sprintf("%d of %d cases", done, count))
@@ -111,9 +87,10 @@ func (p *production) complete(e ensemble) (halted bool) {
 	if len(todo) > 0 && !p.team.Leads() {
 		p.crew.begin(e)
 	}
-	quota, saved, lastSave := 2*p.World.Threads, header.Realizations, time.Now()
+	p.pacer.restart()
+	saved, lastSave, took := header.Realizations, time.Now(), time.Duration(0)
 	for {
-		meeting := p.meet(quota, time.Since(lastSave) >= p.Checkpoint)
+		meeting := p.meet(took, time.Since(lastSave) >= p.Checkpoint)
 		if meeting.failed {
 			return true
 		}
@@ -126,8 +103,8 @@ func (p *production) complete(e ensemble) (halted bool) {
 			return meeting.halt
 		}
 
-		own, end := todo[0].share(meeting.quotas, p.team.Rank())
-		quota = p.round(e, own, quota)
+		own, end := p.pacer.next(todo[0], p.team.Rank())
+		took = p.round(e, own)
 		if own.sum {
 			header.Realizations = end
 		}
@@ -161,43 +138,26 @@ func (p *production) resume(e ensemble) (dataset.Header, error) {
 type meeting struct {
 	halt, failed bool
 	due          bool    // a checkpoint is
-	quotas       []int64 // the realizations that each rank would take in the next round
 	seconds      float64 // of all cores, in the last round
 }
 
-func (p *production) meet(quota int, due bool) meeting {
+// meet ends a round, which took this rank so long.
+func (p *production) meet(took time.Duration, due bool) meeting {
 	defer spend(&p.timing.Communication)()
 	count := map[bool]int64{true: 1}
-	halt, all := p.team.Meet(p.err != nil || p.Stop.Load(), count[p.err != nil], count[due], int64(quota), int64(p.crew.takeBusyTime()))
-	return meeting{halt, sum(all[0]) > 0, sum(all[1]) > 0, all[2], time.Duration(sum(all[3])).Seconds()}
+	halt, all := p.team.Meet(p.err != nil || p.Stop.Load(), count[p.err != nil], count[due], int64(took), int64(p.crew.takeBusyTime()))
+	p.pacer.learn(all[2])
+	return meeting{halt, sum(all[0]) > 0, sum(all[1]) > 0, time.Duration(sum(all[3])).Seconds()}
 }
 
-func sum(values []int64) (total int64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}
-
-// share cuts one round from the start of s, and returns a rank's part and the round's end.
-func (s span) share(quotas []int64, rank int) (own span, end int) {
-	total, before := sum(quotas), sum(quotas[:rank])
-	round := min(total, int64(s.to-s.from))
-	return span{s.from + int(round*before/total), s.from + int(round*(before+quotas[rank])/total), s.sum, s.keep}, s.from + int(round)
-}
-
-// roundTime is short enough to save the work in the second that mpirun leaves after a TERM.
-const roundTime = 300 * time.Millisecond
-
-// round computes this rank's part, and returns a quota that will take it about roundTime. Faster
-// ranks thus take more, and all arrive at the next meeting together.
-func (p *production) round(e ensemble, own span, quota int) int {
+// round computes this rank's part of a round, and returns the time that it took.
+func (p *production) round(e ensemble, own span) time.Duration {
 	count := own.to - own.from
 	if p.shard != nil && time.Since(p.shardTime) >= p.Checkpoint {
 		p.sealShard()
 	}
 	if count == 0 || p.err != nil {
-		return quota
+		return 0
 	}
 	firstRow := 0
 	if own.keep {
@@ -212,7 +172,7 @@ func (p *production) round(e ensemble, own span, quota int) int {
 	p.err = err
 	p.timing.IO += writing.Seconds()
 	p.timing.Compute += (took - writing).Seconds()
-	return max(p.World.Threads, min(64*quota, int(float64(count)*roundTime.Seconds()/took.Seconds())))
+	return took
 }
 
 // save sums the team's statistics, and lets the leader store them while the work goes on.

@@ -1,0 +1,100 @@
+package jobs
+
+import (
+	"slices"
+	"time"
+)
+
+// span is a range of realizations that are all wanted for the same ends.
+type span struct {
+	from, to  int
+	sum, keep bool
+}
+
+// spans is what is wanted and absent, given the realizations already summed and the gaps among
+// the kept. Resuming, growing and repairing are all this one computation.
+func spans(summed, wanted int, gaps [][2]int) (all []span) {
+	edges := []int{min(summed, wanted), wanted}
+	for _, gap := range gaps {
+		edges = append(edges, gap[:]...)
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	for i, to := range edges[1:] {
+		from := edges[i]
+		keep := slices.ContainsFunc(gaps, func(gap [2]int) bool { return gap[0] <= from && from < gap[1] })
+		if keep || from >= summed {
+			all = append(all, span{from, to, from >= summed, keep})
+		}
+	}
+	return all
+}
+
+// roundTime is short enough to save the work in the second that mpirun leaves after a TERM.
+const roundTime = 300 * time.Millisecond
+
+// pacer cuts spans into rounds of about roundTime, and shares each so that fast and slow ranks
+// finish it together. Every rank of a team has one and tells it the same. It computes in
+// integers, so that all get the same answers on any mix of processors.
+type pacer struct {
+	shares []int64 // of a round, for each rank; they total about wholeShare
+	least  int     // realizations a round: one for each thread of the team
+	size   int     // of the next round
+	last   []int   // where each rank's part of the last round began, and then its end
+}
+
+const wholeShare = 1 << 30
+
+// newPacer starts with shares in proportion to the ranks' threads.
+func newPacer(threads []int64) *pacer {
+	p := &pacer{least: int(sum(threads))}
+	for _, count := range threads {
+		p.shares = append(p.shares, wholeShare*count/sum(threads))
+	}
+	return p
+}
+
+func sum(values []int64) (total int64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
+}
+
+// restart begins a case, whose realizations may cost anything.
+func (p *pacer) restart() { p.size, p.last = p.least, nil }
+
+// next cuts a round from the start of s, and returns a rank's part and the round's end.
+func (p *pacer) next(s span, rank int) (own span, end int) {
+	size, before, total := int64(min(p.size, s.to-s.from)), int64(0), sum(p.shares)
+	p.last = []int{s.from}
+	for _, share := range p.shares {
+		before += share
+		p.last = append(p.last, s.from+int((size*before+total/2)/total))
+	}
+	return span{p.last[rank], p.last[rank+1], s.sum, s.keep}, s.from + int(size)
+}
+
+// learn takes each rank's nanoseconds in the last round.
+func (p *pacer) learn(took []int64) {
+	if p.last == nil {
+		return
+	}
+	size, longest := int64(p.last[len(took)]-p.last[0]), max(1, slices.Max(took))
+	p.size = max(p.least, int(min(64*max(size, int64(p.size)), size*int64(roundTime)/longest, 1<<30)))
+
+	speeds := make([]int64, len(took)) // realizations in 1000 s
+	for rank := range speeds {
+		count := int64(p.last[rank+1] - p.last[rank])
+		if count == 0 {
+			return
+		}
+		speeds[rank] = 1 + count*1e9/max(1, took[rank]/1000)
+	}
+	// A round of few realizations says little, as they differ in cost: it counts for less.
+	trust, unit := min(size/int64(len(took)), 128), 1+sum(speeds)/wholeShare
+	for rank, speed := range speeds {
+		measured := speed / unit * wholeShare / (1 + sum(speeds)/unit)
+		p.shares[rank] += (measured - p.shares[rank]) * trust / 256
+	}
+}
