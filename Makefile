@@ -42,7 +42,7 @@ lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build fo
 	$(dir $(PYTHON))shellcheck -x .ci/run $(filter-out %.py %__pycache__,$(wildcard scripts/* slurm/*.sh slurm/*.sbatch))
 
 generate: ## the assembly kernels, from internal/asmgen
-	go generate ./solver/... ./surrogate/...
+	go generate ./...
 
 bench: build ## the tables of docs/performance.md; PEERS may name --python and --odt
 	$(WITH_LIBRARIES) python3 bench/speed.py $(PEERS)

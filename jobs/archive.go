@@ -14,7 +14,7 @@ type archive struct {
 	job          *Job
 	statistics   *dataset.Statistics
 	summaries    []dataset.Summary
-	realizations *dataset.Reader // nil if the surrogate needs none
+	realizations *dataset.Reader // nil if none is needed
 
 	training, heldOut []surrogate.Case // the valid ones
 	streams           []int64
@@ -27,12 +27,12 @@ type archive struct {
 
 const cacheBytes = 400 << 20
 
-func (j *Job) openArchive() (a *archive, err error) {
+func (j *Job) openArchive(withRealizations bool) (a *archive, err error) {
 	a = &archive{job: j, streams: j.streamIDs(), cache: map[[2]int][][]float32{}, profile: make([]float32, len(j.dataset.Y))}
 	if a.statistics, a.summaries, err = j.openStatistics(); err != nil {
 		return nil, err
 	}
-	if j.Settings.NeedsRealizations() {
+	if withRealizations {
 		catalog, err := j.dataset.Catalog(func(_ string, err error) error { return err })
 		if err != nil {
 			a.close()

@@ -30,13 +30,13 @@ func (j *Job) sameData(settings string) bool {
 
 // openStatistics opens statistics.h5, which must be that of the job's settings.
 func (j *Job) openStatistics() (*dataset.Statistics, []dataset.Summary, error) {
-	statistics, settings, summaries, err := j.dataset.OpenStatistics()
+	statistics, summaries, err := j.dataset.OpenStatistics()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("%s holds no finished simulation: run eddyline simulate first", j.dataset.Dir)
 	} else if err != nil {
 		return nil, nil, err
 	}
-	if !j.sameData(settings) || len(summaries) != len(j.points) {
+	if !j.sameData(statistics.Settings) || len(summaries) != len(j.points) {
 		statistics.Discard()
 		return nil, nil, fmt.Errorf("%s was simulated with other settings: run eddyline simulate first", j.dataset.StatisticsPath())
 	}

@@ -22,12 +22,15 @@ type member struct {
 func (c *crew) begin(e ensemble) {
 	threads.Split(len(c.members), len(c.members), func(thread, _, _ int) {
 		m := &c.members[thread]
-		var advancer solver.Advancer = e.plan.Euler()
-		if e.advancer != nil {
-			advancer = e.advancer()
-		}
-		m.runner, m.sums = e.plan.NewRunner(advancer), e.plan.NewSums(m.sums)
+		m.runner, m.sums = nil, e.plan.NewSums(m.sums)
 	})
+}
+
+func (e ensemble) newRunner() *solver.Runner {
+	if e.advancer != nil {
+		return e.plan.NewRunner(e.advancer())
+	}
+	return e.plan.NewRunner(e.plan.Euler())
 }
 
 // realize computes a span, and gives keep each realization to be kept, with its offset in the
@@ -35,6 +38,9 @@ func (c *crew) begin(e ensemble) {
 func (c *crew) realize(e ensemble, s span, grid dataset.Grid, keep func(int, *dataset.Realization) error) (writing time.Duration, err error) {
 	err = threads.Each(s.to-s.from, len(c.members), func(thread, offset int) error {
 		m, start := &c.members[thread], time.Now()
+		if m.runner == nil { // made on the core that will use it, it shares no cache line with another's
+			m.runner = e.newRunner()
+		}
 		if s.keep && m.kept == nil {
 			m.kept = grid.NewRealization()
 		}

@@ -66,7 +66,7 @@ func (j *Job) Evaluate() (*Metrics, error) {
 }
 
 func (e *evaluation) open() (err error) {
-	if e.archive, err = e.openArchive(); err != nil {
+	if e.archive, err = e.openArchive(e.Settings.NeedsRealizations()); err != nil {
 		return err
 	}
 	if e.trained, err = readTrained(e.path(modelFile), false); errors.Is(err, fs.ErrNotExist) {
@@ -139,7 +139,7 @@ func (e *evaluation) produceReferences() error {
 	return err
 }
 
-// reference reads a reference ensemble's statistics, and its eddies and core seconds a realization.
+// reference reads a reference ensemble's statistics, its eddies a realization, and its core seconds.
 func (e *evaluation) reference(r ensemble) (m surrogate.Moments, eddies, seconds float64, err error) {
 	sums := r.plan.NewSums(nil)
 	header, err := e.references.ReadSums(r.stream.ID(), sums.Values)
@@ -147,8 +147,7 @@ func (e *evaluation) reference(r ensemble) (m surrogate.Moments, eddies, seconds
 		err = fmt.Errorf("the ensemble of %v diverged", r.plan.Flow)
 	}
 	m.Set(sums)
-	count := float64(r.realizations)
-	return m, float64(sums.Count(solver.Eddies)) / count, header.Seconds / count, dataset.SetAside(e.references.SumsPath(r.stream.ID()), err)
+	return m, float64(sums.Count(solver.Eddies)) / float64(r.realizations), header.Seconds, dataset.SetAside(e.references.SumsPath(r.stream.ID()), err)
 }
 
 // runTrials does this rank's share of the trials.

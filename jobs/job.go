@@ -188,7 +188,9 @@ func (j *Job) recordConfig() error {
 
 const configHeading = "# Every effective setting of this run, as written by Eddyline"
 
-func (j *Job) removeResults() error { return removeFiles(j.path(metricsFile), j.path(errorsFile)) }
+func (j *Job) removeResults() error {
+	return removeFiles(j.path(metricsFile), j.path(errorsFile), j.path(reportFile))
+}
 
 func removeFiles(paths ...string) error {
 	for _, path := range paths {
@@ -199,22 +201,35 @@ func removeFiles(paths ...string) error {
 	return nil
 }
 
-// Run does every stage that the config has. Invalid cases stop no stage, but are an error at the
-// end. The results are returned on rank 0 even so.
-func (j *Job) Run() (*Simulated, *Metrics, error) {
-	if j.Settings.Surrogate.Kind != "" {
+// Outcome is what a whole run has made. Stages that were not reached leave theirs empty.
+type Outcome struct {
+	Simulated *Simulated
+	Metrics   *Metrics // on rank 0
+	Report    string
+}
+
+// Run does every stage that the config has, and the report. Invalid cases stop no stage, but are
+// an error at the end.
+func (j *Job) Run() (o Outcome, err error) {
+	hasSurrogate := j.Settings.Surrogate.Kind != ""
+	if hasSurrogate {
 		if err := j.World.OnLeader(j.checkSurrogateSettings); err != nil {
-			return nil, nil, err
+			return o, err
 		}
 	}
-	simulated, err := j.Simulate()
-	if simulated == nil || j.Settings.Surrogate.Kind == "" {
-		return simulated, nil, err
+	var invalidCases error
+	if o.Simulated, invalidCases = j.Simulate(); o.Simulated == nil {
+		return o, invalidCases
 	}
-	invalidCases := err
-	if _, err = j.Train(); err != nil {
-		return simulated, nil, errors.Join(invalidCases, err)
+	if hasSurrogate {
+		if _, err = j.Train(); err == nil {
+			o.Metrics, err = j.Evaluate()
+		}
+	} else if j.Data != "" {
+		return o, invalidCases // nothing of this run's own is left to report
 	}
-	metrics, err := j.Evaluate()
-	return simulated, metrics, errors.Join(invalidCases, err)
+	if err == nil {
+		o.Report, err = j.Report([]string{j.Out}, "")
+	}
+	return o, errors.Join(invalidCases, err)
 }

@@ -28,12 +28,14 @@ type Metrics struct {
 	Parameters int                                     `json:"parameters"`
 	Errors     map[string]map[string]Triple            `json:"errors"`     // by comparison and field
 	Yardsticks map[string]map[string]map[string]Triple `json:"yardsticks"` // by comparison, method and field
+	Cases      map[int]Triple                          `json:"cases"`      // the model's error in u, for each case
 	EddyCount  map[string]float64                      `json:"eddy_count,omitempty"`
 	Costs      map[string]float64                      `json:"costs"` // seconds
 	Worth      map[string]float64                      `json:"worth"`
 	Article    *Article                                `json:"article,omitempty"`
 	Losses     []float64                               `json:"losses"`
 	DataDigest string                                  `json:"data_digest"`
+	Data       string                                  `json:"data,omitempty"` // the directory of --data, relative to the run's
 	dataset.Provenance
 }
 
@@ -88,6 +90,15 @@ func (e *evaluation) measure(rows []row) (*Metrics, error) {
 		Article: articleFor(e.Settings), Losses: e.trained.Losses, DataDigest: e.trained.DataDigest, Provenance: e.dataset.Provenance,
 	}
 	m.Settings = e.Settings.TOML(configs.AllSections, false)
+	m.Data, m.Cases = e.dataPath(), map[int]Triple{}
+	for _, r := range averaged(rows, true) {
+		if r.Method == byModel && slices.Contains([]string{heldOut, trainingCases, trainingEnsemble}, r.Comparison) {
+			m.Cases[r.Case] = triples(r.Errors)["u"]
+		}
+	}
+	for _, r := range rows {
+		m.Costs["evaluation"] += r.Seconds + r.ReferenceSeconds
+	}
 	for _, r := range averaged(rows, false) {
 		if r.Method != byModel {
 			if m.Yardsticks[r.Comparison] == nil {
@@ -101,7 +112,8 @@ func (e *evaluation) measure(rows []row) (*Metrics, error) {
 		case trainingCases, trainingEnsemble:
 			m.Costs["rollout"] = r.Seconds
 		case heldOutSampled:
-			m.Costs["sampled_realization"], m.EddyCount = r.Seconds, map[string]float64{"model": r.Eddies[0], "solver": r.Eddies[1]}
+			m.Costs["sampled_realization"] = r.Seconds / float64(e.Settings.Evaluation.Sampled)
+			m.EddyCount = map[string]float64{"model": r.Eddies[0], "solver": r.Eddies[1]}
 		}
 	}
 	return m, e.addCosts(m)

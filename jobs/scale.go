@@ -93,7 +93,7 @@ type scaling struct {
 }
 
 // Scale measures strong and weak scaling by starting this program on more and more ranks, each
-// time in a fresh directory. It writes scaling.csv after every point.
+// time in a fresh directory. It writes scaling.csv after every point, and a report at the end.
 func (j *Job) Scale(study Study) (points []ScalingPoint, err error) {
 	s, err := j.newScaling(study)
 	if err != nil {
@@ -132,7 +132,8 @@ func (j *Job) Scale(study Study) (points []ScalingPoint, err error) {
 			}
 		}
 	}
-	return points, nil
+	_, err = j.Report([]string{j.Out}, "")
+	return points, err
 }
 
 func (j *Job) newScaling(study Study) (s *scaling, err error) {

@@ -68,7 +68,7 @@ func (j *Job) Train() (*Trained, error) {
 	if j.Settings.Surrogate.Kind == "" {
 		return nil, errNoSurrogate
 	}
-	data, err := j.openArchive()
+	data, err := j.openArchive(j.Settings.NeedsRealizations())
 	defer data.close()
 	if err = j.World.Agree(err); err != nil {
 		return nil, err

@@ -39,6 +39,7 @@ type row struct {
 	Errors             surrogate.Errors
 	Trial              int
 	Seconds            float64    // of one core, for the model's prediction
+	ReferenceSeconds   float64    // of one core, for the converged ensemble
 	Eddies             [2]float64 // a realization: the hybrid's own, and the solver's
 }
 
@@ -123,13 +124,16 @@ func (e *evaluation) meanTrial(o *surrogate.Operator, comparison string, c surro
 }
 
 func (e *evaluation) convergedTrial(o *surrogate.Operator, comparison string, c surrogate.Case) ([]row, error) {
-	truth, _, _, err := e.reference(e.convergedEnsemble(c))
+	truth, _, seconds, err := e.reference(e.convergedEnsemble(c))
 	if err != nil {
 		return nil, err
 	}
 	rows, err := e.judgeMoments(o, comparison, c, truth)
-	if err != nil || comparison == betweenCases {
-		return rows, err
+	if err != nil {
+		return nil, err
+	}
+	if rows[0].ReferenceSeconds = seconds; comparison == betweenCases {
+		return rows, nil
 	}
 	own, err := e.moments(c)
 	return append(rows,
@@ -199,14 +203,14 @@ func (e *evaluation) replayTrial(o *surrogate.Operator, comparison string, c sur
 
 // sampledTrial judges the ensemble that a hybrid has made with its own eddies.
 func (e *evaluation) sampledTrial(c surrogate.Case) ([]row, error) {
-	truth, trueEddies, _, err := e.reference(e.convergedEnsemble(c))
+	truth, trueEddies, trueSeconds, err := e.reference(e.convergedEnsemble(c))
 	if err != nil {
 		return nil, err
 	}
 	own, eddies, seconds, err := e.reference(e.sampledEnsemble(c))
 	model := row{
 		Comparison: heldOutSampled, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Case, own, truth),
-		Seconds: seconds, Eddies: [2]float64{eddies, trueEddies},
+		Seconds: seconds, ReferenceSeconds: trueSeconds, Eddies: [2]float64{eddies, trueEddies},
 	}
 	return []row{model, yardstick(model, bySampling, surrogate.SamplingError(truth, e.Settings.Evaluation.Sampled))}, err
 }

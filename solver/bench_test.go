@@ -13,6 +13,7 @@ func benchmarkRealizations(b *testing.B, c Case) {
 		sums.Finish(runner.Realize(stream, i, sums.Observe))
 	}
 	b.ReportMetric(float64(sums.Count(Eddies))/float64(b.N), "eddies")
+	b.ReportMetric(float64(plan.Points), "points")
 	b.ReportMetric(float64(plan.Steps*plan.Snapshots*plan.Points*plan.Components), "node-steps")
 }
 

@@ -51,7 +51,7 @@ func TestScaleRunsEveryPoint(t *testing.T) {
 	if !slices.Equal(table["ranks"], []float64{1, 2, 1, 2, 1, 2, 1, 2}) || work[0] != work[1] || work[3] != 2*work[2] || work[4] != work[5] || work[7] != 2*work[6] {
 		t.Errorf("got the ranks %v and the work %v", table["ranks"], work)
 	}
-	if slices.Min(table["compute"]) <= 0 || table["communication"][5] <= 0 || table["io"][0] <= 0 || len(b.glob("s/*")) != 1 {
+	if slices.Min(table["compute"]) <= 0 || table["communication"][5] <= 0 || table["io"][0] <= 0 || len(b.glob("s/*")) != 2 {
 		t.Errorf("a time is missing, or files are left: %v %v", table, b.glob("s/*"))
 	}
 }

@@ -58,7 +58,7 @@ func TestStoredDataAreTheSolvers(t *testing.T) {
 		sums.Finish(runner.Realize(stream, index, sums.Observe))
 	}
 	d, _ := b.open("a")
-	statistics, _, summaries, err := d.OpenStatistics()
+	statistics, summaries, err := d.OpenStatistics()
 	b.check(err)
 	defer statistics.Discard()
 	got, want := make([]float64, 201), make([]float64, 201)
@@ -105,7 +105,7 @@ func TestInvalidCasesCostTheOthersNothing(t *testing.T) {
 	b.on(2).fails(1, "run learn.toml --out a --set flow.width=[0.002,0.008,0.025] --set flow.velocity=[5,5.5,6] --set time.end=0.06 --set surrogate.hold_out=[]",
 		"case 0 (velocity = 5, width = 0.002) is invalid", "raise grid.points to 626", "case 8 ", "raise grid.length")
 	d, _ := b.open("a")
-	statistics, _, summaries, err := d.OpenStatistics()
+	statistics, summaries, err := d.OpenStatistics()
 	b.check(err)
 	defer statistics.Discard()
 	var statuses []solver.Status

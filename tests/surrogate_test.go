@@ -103,7 +103,7 @@ func TestPredictionIsWhatWasEvaluated(t *testing.T) {
 		b.check(os.Rename(b.path(kind+"/model.safetensors"), b.path("alone")))
 		b.run("predict alone --set flow.velocity=5 --out p.csv")
 		d, _ := b.open(kind)
-		statistics, _, _, err := d.OpenStatistics()
+		statistics, _, err := d.OpenStatistics()
 		b.check(err)
 		truth, miss, norm := make([]float64, 201), 0.0, 0.0
 		b.check(statistics.Read(truth, 1, 12, 0, false))

@@ -45,7 +45,7 @@ func (t *terminal) execute() error {
 	root.SetOut(t.out)
 	root.AddCommand(t.stageCommands()...)
 	root.AddCommand(t.inspectionCommands()...)
-	root.AddCommand(t.predictCommand(), t.initCommand(), &cobra.Command{
+	root.AddCommand(t.predictCommand(), t.reportCommand(), t.initCommand(), &cobra.Command{
 		Use: "doctor", Short: "Show MPI, HDF5, the vector path and each rank's cores", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
 	})
@@ -91,10 +91,13 @@ func (t *terminal) configCommand(name, summary string, do func(*jobs.Job) error)
 
 func (t *terminal) stageCommands() []*cobra.Command {
 	return []*cobra.Command{
-		t.configCommand("run", "Simulate, train and evaluate, going on where an earlier run stopped", func(j *jobs.Job) error {
-			simulated, metrics, err := j.Run()
-			t.printSimulated(simulated)
-			t.printMetrics(metrics)
+		t.configCommand("run", "Simulate, train, evaluate and report, going on where an earlier run stopped", func(j *jobs.Job) error {
+			outcome, err := j.Run()
+			t.printSimulated(outcome.Simulated)
+			t.printMetrics(outcome.Metrics)
+			if outcome.Report != "" {
+				t.printf("\nreport: %s\n", outcome.Report)
+			}
 			return err
 		}),
 		t.configCommand("simulate", "Compute the ensembles", func(j *jobs.Job) error {
@@ -195,6 +198,22 @@ func (t *terminal) predictCommand() *cobra.Command {
 	flags.Float64SliceVar(&p.Times, "time", nil, "times in s instead of the snapshots, for the kind statistics")
 	flags.BoolVar(&p.Extrapolate, "extrapolate", false, "allow parameters outside the training range")
 	flags.BoolVar(&p.Overwrite, "overwrite", false, "replace a file that is not an earlier prediction")
+	return command
+}
+
+func (t *terminal) reportCommand() *cobra.Command {
+	var out string
+	command := &cobra.Command{
+		Use: "report DIR...", Short: "Write one run's report, or one that compares several", Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, dirs []string) error {
+			path, err := t.Report(dirs, out)
+			if err == nil {
+				t.printf("report: %s\n", path)
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "a .html file (default DIR/report.html, or comparison.html for several)")
 	return command
 }
 

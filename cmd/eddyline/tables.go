@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -59,10 +56,10 @@ func (t *terminal) printPlan(p *jobs.Plan) {
 	t.printf("%s of %s, from pilots at %s\n\n", counted(p.Cases, "case"), counted(p.Realizations, "realization"), counted(p.Pilots, "corner"))
 	rows := [][]string{{"stage", "core-seconds", "core-hours", "memory a rank"}}
 	for _, stage := range p.Stages {
-		rows = append(rows, []string{stage.Name, figure(stage.Seconds), figure(stage.Seconds / 3600), humanize.Bytes(uint64(stage.Memory))})
+		rows = append(rows, []string{stage.Name, jobs.Figure(stage.Seconds), jobs.Figure(stage.Seconds / 3600), humanize.Bytes(uint64(stage.Memory))})
 	}
 	t.printTable(rows)
-	t.printf("\ndisk: %s MB, of %s free\n", figure(p.Disk/1e6), humanize.Bytes(p.Free))
+	t.printf("\ndisk: %s MB, of %s free\n", jobs.Figure(p.Disk/1e6), humanize.Bytes(p.Free))
 	for _, fault := range p.Faults {
 		t.printf("%s\n", fault)
 	}
@@ -77,68 +74,20 @@ func (t *terminal) printScaling(points []jobs.ScalingPoint) {
 	rows := [][]string{{"stage", "study", "ranks", "work", "seconds", "spread", "efficiency", "compute", "communication", "I/O", "core-hours"}}
 	for _, p := range points {
 		rows = append(rows, []string{
-			p.Stage, p.Study, fmt.Sprint(p.Ranks), fmt.Sprintf("%d %s", p.Work, p.Unit), figure(p.Seconds), fmt.Sprintf("%.1f %%", 100*p.Spread),
-			fmt.Sprintf("%.1f %%", 100*p.Efficiency), figure(p.Compute), figure(p.Communication), figure(p.IO), figure(p.CoreHours),
+			p.Stage, p.Study, fmt.Sprint(p.Ranks), fmt.Sprintf("%d %s", p.Work, p.Unit), jobs.Figure(p.Seconds), fmt.Sprintf("%.1f %%", 100*p.Spread),
+			fmt.Sprintf("%.1f %%", 100*p.Efficiency), jobs.Figure(p.Compute), jobs.Figure(p.Communication), jobs.Figure(p.IO), jobs.Figure(p.CoreHours),
 		})
 	}
 	t.printTable(rows)
 }
 
-// figure gives three digits, without an exponent for large numbers.
-func figure(x float64) string {
-	if x >= 1000 {
-		return fmt.Sprintf("%.0f", x)
-	}
-	return fmt.Sprintf("%.3g", x)
-}
-
-func triple(errors jobs.Triple) string {
-	return fmt.Sprintf("%.4f / %.4f / %.4f", errors[0], errors[1], errors[2])
-}
-
-func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
-
 func (t *terminal) printMetrics(m *jobs.Metrics) {
 	if m == nil {
 		return
 	}
-	article, articleHeading := cmp.Or(m.Article, &jobs.Article{}), map[bool]string{true: "article"}[m.Article != nil]
-	t.printf("\nsurrogate of kind %s, %s parameters\n\n", m.Kind, humanize.Comma(int64(m.Parameters)))
-
-	rows := [][]string{{"rel-L2 at 25 / 50 / 100 % of the end time", "u", "v", articleHeading}}
-	for _, comparison := range sortedKeys(m.Errors) {
-		errors, cited := m.Errors[comparison], ""
-		if e, ok := article.Errors[comparison]; ok {
-			cited = fmt.Sprintf("%.3f / %.3f / %.3f", e[0], e[1], e[2])
-		}
-		rows = append(rows, []string{comparison, triple(errors["u"]), triple(errors["v"]), cited})
-		if rms, ok := errors["u_rms"]; ok {
-			rows = append(rows, []string{"  its rms", triple(rms), triple(errors["v_rms"]), ""})
-		}
-		for _, method := range sortedKeys(m.Yardsticks[comparison]) {
-			yardstick, v := m.Yardsticks[comparison][method], ""
-			if errors, ok := yardstick["v"]; ok {
-				v = triple(errors)
-			}
-			rows = append(rows, []string{"  yardstick: " + method, triple(yardstick["u"]), v, ""})
-		}
+	t.printf("\nsurrogate of kind %s, %s parameters\n", m.Kind, humanize.Comma(int64(m.Parameters)))
+	for _, table := range m.Tables() {
+		t.printf("\n")
+		t.printTable(table)
 	}
-	t.printTable(rows)
-
-	rows = [][]string{{"", "", ""}, {"cost, s (of one core, except training)", "here", articleHeading}}
-	for _, name := range sortedKeys(m.Costs) {
-		cited := ""
-		if seconds, ok := article.Costs[name]; ok {
-			cited = figure(seconds)
-		}
-		rows = append(rows, []string{name, figure(m.Costs[name]), cited})
-	}
-	rows = append(rows, []string{"", "", ""})
-	for _, name := range sortedKeys(m.Worth) {
-		rows = append(rows, []string{name, figure(m.Worth[name]), ""})
-	}
-	for _, name := range sortedKeys(m.EddyCount) {
-		rows = append(rows, []string{"eddies a realization, " + name, fmt.Sprintf("%.1f", m.EddyCount[name]), ""})
-	}
-	t.printTable(rows)
 }

@@ -70,8 +70,8 @@ func end() {
 }
 
 func main() {
-	set := flag.String("set", "", "which package's kernels to write: solver or network")
+	set := flag.String("set", "", "which package's kernels to write: solver, network or peak")
 	flag.Parse()
-	map[string]func(){"solver": solverKernels, "network": networkKernels}[*set]()
+	map[string]func(){"solver": solverKernels, "network": networkKernels, "peak": peakKernels}[*set]()
 	Generate()
 }

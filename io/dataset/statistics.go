@@ -30,6 +30,7 @@ func (g Grid) writeAxes(f *h5.File, count int, parameters []Column) (cases, time
 
 // Statistics is a file of mean and rms profiles. Goroutines may share it.
 type Statistics struct {
+	Provenance
 	file       *h5.File
 	cases      h5.Axis
 	means, rms []*h5.Array[float64]
@@ -38,7 +39,7 @@ type Statistics struct {
 // CreateStatistics begins a file, for a simulation or for a prediction. The parameters give the
 // number of cases.
 func CreateStatistics(path string, p Provenance, g Grid, parameters []Column, withRMS bool) *Statistics {
-	s := &Statistics{file: create(path, p)}
+	s := &Statistics{file: create(path, p), Provenance: p}
 	cases, times, y := g.writeAxes(s.file, len(parameters[0].Values), parameters)
 	s.cases = cases
 	for _, name := range g.Fields {
@@ -94,13 +95,13 @@ func (s *Statistics) Close() error { return s.file.Close() }
 // Discard is Close without keeping a new file. After Close it does nothing.
 func (s *Statistics) Discard() { s.file.Discard() }
 
-// OpenStatistics opens the dataset's statistics.h5, and returns its settings and summaries.
-func (d Dataset) OpenStatistics() (s *Statistics, settings string, summaries []Summary, err error) {
+// OpenStatistics opens the dataset's statistics.h5, and returns its summaries too.
+func (d Dataset) OpenStatistics() (s *Statistics, summaries []Summary, err error) {
 	f, err := open(d.StatisticsPath())
 	if err != nil {
-		return nil, "", nil, err
+		return nil, nil, err
 	}
-	s, settings = &Statistics{file: f}, f.Text("settings")
+	s = &Statistics{file: f, Provenance: Provenance{f.Text("commit"), int(h5.GetNumber[int64](f.Attributes, "sampler_version")), f.Text("settings")}}
 	count := h5.OpenArray[int32](f, "case", -1).Len()
 	for _, name := range d.Fields {
 		s.means = append(s.means, h5.OpenArray[float64](f, name+"_mean", count, len(d.Times), len(d.Y)))
@@ -118,9 +119,9 @@ func (d Dataset) OpenStatistics() (s *Statistics, settings string, summaries []S
 		}
 	}
 	if f.Err() != nil {
-		return nil, "", nil, f.Close()
+		return nil, nil, f.Close()
 	}
-	return s, settings, summaries, nil
+	return s, summaries, nil
 }
 
 // Read loads a field's mean or rms in a case: as many profiles as dst holds, from that snapshot on.

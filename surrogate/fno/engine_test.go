@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -164,30 +165,38 @@ func TestEmptyBatchHasNoGradient(t *testing.T) {
 
 func benchmarkEngine(b *testing.B, name string, n Network, engine Engine) {
 	batch, gradient := randomBatch(n, 32), vector.Aligned[float32](n.Size())
+	// The matrix products alone, with the transforms folded in half.
+	w, points := float64(n.Width), float64(n.padded())
+	transforms := float64(n.Layers) * (4*points*w*float64(n.Modes) + 8*w*w*float64(n.Modes))
+	pointwise := 2 * points * w * (w*float64(n.Layers*n.Kernel) + 1.5*w + float64(n.Outputs))
 	b.Run("step/"+name, func(b *testing.B) {
 		for trainStep(b, engine, gradient, batch); b.Loop(); {
 			trainStep(b, engine, gradient, batch)
 		}
+		b.ReportMetric(32*(2*transforms+3*pointwise), "flops")
 	})
 	b.Run("forward/"+name, func(b *testing.B) {
 		for b.Loop() {
 			engine.Predict(gradient, batch.Inputs[:n.Inputs*n.Points])
 		}
+		b.ReportMetric(transforms+pointwise, "flops")
 	})
 }
 
-// BenchmarkArticle times a training step on 32 samples, and the prediction of one, on one thread.
+// BenchmarkArticle times a training step on 32 samples, and the prediction of one, on GOMAXPROCS
+// threads.
 func BenchmarkArticle(b *testing.B) {
 	vector.Each(func(path vector.Path) {
-		benchmarkEngine(b, path.String(), article, fusedEngine(article, article.InitialWeights(1), 1))
+		benchmarkEngine(b, path.String(), article, fusedEngine(article, article.InitialWeights(1), runtime.GOMAXPROCS(0)))
 	})
 	benchmarkEngine(b, "graph", article, graphEngine(article, article.InitialWeights(1)))
 }
 
-func BenchmarkOtherNetworks(b *testing.B) {
-	for _, size := range [][3]int{{1001, 16, 16}, {1001, 20, 12}, {251, 32, 16}, {1001, 128, 64}, {4001, 64, 32}} {
+// BenchmarkNetwork is the same for several numbers of points, channels and modes.
+func BenchmarkNetwork(b *testing.B) {
+	for _, size := range [][3]int{{1001, 64, 32}, {1001, 16, 16}, {1001, 20, 12}, {251, 32, 16}, {1001, 128, 64}, {4001, 64, 32}} {
 		n := article
 		n.Points, n.Width, n.Modes = size[0], size[1], size[2]
-		benchmarkEngine(b, fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]), n, fusedEngine(n, n.InitialWeights(1), 1))
+		benchmarkEngine(b, fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]), n, fusedEngine(n, n.InitialWeights(1), runtime.GOMAXPROCS(0)))
 	}
 }

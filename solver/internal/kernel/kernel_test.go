@@ -59,3 +59,16 @@ func TestBoundKernels(t *testing.T) {
 		})
 	})
 }
+
+func BenchmarkKernel(b *testing.B) {
+	const n = 1008
+	u := vector.Aligned[float64](n + 2*Margin)
+	vector.Each(func(path vector.Path) {
+		b.Run("diffusion/"+path.String(), func(b *testing.B) {
+			for b.Loop() {
+				Diffuse(u, 0.2)
+			}
+			b.ReportMetric(2*5*n, "flops") // a float64 operation counts as two of float32
+		})
+	})
+}

@@ -92,3 +92,22 @@ func TestAdam(t *testing.T) {
 		})
 	})
 }
+
+func BenchmarkKernel(b *testing.B) {
+	const rows, width = 48, 64
+	x, y, weights := vector.Aligned[float32](rows*width), vector.Aligned[float32](rows*width), vector.Aligned[float32](width*width)
+	vector.Each(func(path vector.Path) {
+		b.Run("product/"+path.String(), func(b *testing.B) {
+			for b.Loop() {
+				Product(Rows(y, width), Rows(y, width), Rows(x, width), Rows(weights, width), rows, width, width)
+			}
+			b.ReportMetric(2*rows*width*width, "flops")
+		})
+		b.Run("gelu/"+path.String(), func(b *testing.B) {
+			for b.Loop() {
+				Activate(GELU, x, y)
+			}
+			b.ReportMetric(37*rows*width, "flops") // as the vector forms compute it
+		})
+	})
+}

@@ -1,0 +1,214 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"eddyline/internal/threads"
+	"eddyline/io/report"
+	"eddyline/solver"
+	"eddyline/surrogate"
+)
+
+// The limits on what a report shows of one run.
+const (
+	mostTimes, mostNodes = 101, 1001
+	fewCases             = 24 // more are shown at half that resolution
+	mostListedCases      = 20_000
+	mostEddies           = 5000
+)
+
+// portrait draws the cases of a run for its report.
+type portrait struct {
+	*archive
+	model        *surrogate.Model // nil if the run has not been evaluated
+	times, nodes []int            // the indices that are shown
+}
+
+// thin returns at most about that many indices of [0, n), evenly spaced and with both ends.
+func thin(n, most int) (indices []int) {
+	for i := 0; i < n-1; i += (n - 2 + most - 1) / (most - 1) {
+		indices = append(indices, i)
+	}
+	return append(indices, n-1)
+}
+
+func pick(values []float64, indices []int) (picked []float64) {
+	for _, i := range indices {
+		picked = append(picked, values[i])
+	}
+	return picked
+}
+
+// addCases adds the simulation and, given metrics, the surrogate. Maps take at most budget bytes.
+func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
+	p := portrait{}
+	if p.archive, err = j.openArchive(j.Settings.Ensemble.Keep > 0); err != nil {
+		return err
+	}
+	defer p.close()
+	valid, coarseness := slices.Concat(p.heldOut, p.training), 1
+	if len(valid) > fewCases {
+		coarseness = 2
+	}
+	grid := j.dataset.Grid
+	p.times, p.nodes = thin(len(grid.Times), mostTimes/coarseness+coarseness-1), thin(len(grid.Y), mostNodes/coarseness+coarseness-1)
+	run.Fields, run.Times, run.Y, run.Realizations = grid.Fields, pick(grid.Times, p.times), pick(grid.Y, p.nodes), j.Settings.Ensemble.Realizations
+	note := func(format string, arguments ...any) {
+		run.Notes = append(run.Notes, fmt.Sprintf(format, arguments...))
+	}
+	note("Cases: %d. Realizations a case: %d. Fields are stored here to 16 bits; the HDF5 files have them in full.", len(j.points), run.Realizations)
+
+	if m != nil {
+		trained, err := readTrained(j.path(modelFile), false)
+		if err != nil {
+			return err
+		} else if err := j.staleness(modelFile, trained, p.digest()); err != nil {
+			return err
+		}
+		p.model, run.Kind, run.Losses, run.Tables = trained.Model, string(m.Kind), m.Losses, m.Tables()
+		run.Versions = append(run.Versions, []string{"the model's commit", trained.Commit})
+		note("Surrogate: kind %s, %d parameters.", m.Kind, m.Parameters)
+	}
+	run.Versions = append(run.Versions, []string{"the data's commit", p.statistics.Commit}, []string{"sampler version", fmt.Sprint(p.statistics.Sampler)})
+	if invalid := len(j.points) - len(valid); invalid > 0 {
+		note("Invalid cases, which are left out: %d.", invalid)
+	}
+
+	order := p.priorities(valid)
+	for _, parameter := range j.Settings.Parameters() {
+		if parameter.Swept {
+			run.Parameters = append(run.Parameters, report.Parameter{Name: parameter.Name, Units: parameter.Units})
+		}
+	}
+	for _, i := range order {
+		run.Cases = append(run.Cases, listed(valid[i], i < len(p.heldOut), run.Parameters, m))
+	}
+	shown, err := p.addMaps(run.Cases, func(k int) surrogate.Case { return valid[order[k]] }, budget)
+	slices.SortFunc(run.Cases, func(a, b report.Case) int { return cmp.Compare(a.Index, b.Index) })
+	if shown < len(valid) || len(p.times) < len(grid.Times) || len(p.nodes) < len(grid.Y) {
+		note("Thinned to keep this file small: maps and profiles show %d of %d cases, %d of %d times and %d of %d nodes. Errors use all.",
+			shown, len(valid), len(p.times), len(grid.Times), len(p.nodes), len(grid.Y))
+	}
+	if len(order) < len(valid) {
+		note("The map of errors shows %d of the cases.", len(order))
+	}
+	return err
+}
+
+// priorities orders the valid cases so that any first few are spread over the sweep, and some of
+// them held out.
+func (p portrait) priorities(valid []surrogate.Case) []int {
+	order := make([]int, len(valid))
+	for i := range order {
+		order[i] = i
+	}
+	const golden = 0x9e3779b97f4a7c15 // multiples of it, modulo 1, are evenly spread
+	rank := func(i int) uint64 {
+		if i < min(len(p.heldOut), 8) {
+			return 0
+		}
+		return uint64(i) * golden
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
+	return order[:min(len(order), mostListedCases)]
+}
+
+func listed(c surrogate.Case, isHeldOut bool, parameters []report.Parameter, m *Metrics) report.Case {
+	entry := report.Case{Index: c.Index, HeldOut: isHeldOut && m != nil}
+	for _, parameter := range parameters {
+		entry.Values = append(entry.Values, formatFloat(c.Parameters[parameter.Name]))
+	}
+	if m != nil {
+		if errors, ok := m.Cases[c.Index]; ok {
+			entry.Error = &errors[2]
+		}
+	}
+	return entry
+}
+
+// addMaps fills in entries, from the first, until the budget is spent, and returns how many.
+func (p portrait) addMaps(entries []report.Case, caseOf func(int) surrogate.Case, budget int) (shown int, err error) {
+	operators := make([]*surrogate.Operator, min(p.job.World.Threads, 8))
+	for shown < len(entries) {
+		group := slices.Clone(entries[shown:min(shown+2*len(operators), len(entries))])
+		first := shown
+		err := threads.Each(len(group), len(operators), func(thread, i int) error {
+			if p.job.Stop.Load() {
+				return ErrStopped
+			} else if p.model != nil && operators[thread] == nil {
+				operators[thread] = p.model.NewOperator()
+			}
+			return p.draw(&group[i], caseOf(first+i), operators[thread])
+		})
+		for _, entry := range group {
+			if budget -= entry.Bytes(); err != nil || budget < 0 && shown > 0 {
+				return shown, err
+			}
+			entries[shown] = entry
+			shown++
+		}
+	}
+	return shown, nil
+}
+
+// draw gives an entry its maps, its eddies and its errors.
+func (p portrait) draw(entry *report.Case, c surrogate.Case, o *surrogate.Operator) error {
+	moments, err := p.moments(c)
+	if err != nil {
+		return err
+	}
+	var realization surrogate.Trajectory
+	var log []solver.Eddy
+	if p.realizations != nil {
+		if realization, log, err = p.realization(c, 0); err != nil {
+			return err
+		}
+	}
+	y := p.job.dataset.Y
+	for _, eddy := range log[:min(len(log), mostEddies)] {
+		entry.Eddies = append(entry.Eddies, [3]float32{float32(eddy.Time), float32(y[eddy.Start]), float32(y[min(eddy.Start+eddy.Size, len(y))-1])})
+	}
+	entry.EddyCount = len(log)
+
+	var predicted surrogate.Moments
+	if o != nil {
+		if o.Kind.NeedsEddies() {
+			predicted.Mean, err = o.Kind.Replay(c, o.Advancer(c), log)
+		} else {
+			predicted = o.Predict(c)
+		}
+		if err = cmp.Or(err, p.job.checkFinite(predicted.Mean, c)); err != nil {
+			return err
+		}
+		entry.Errors = map[string]map[string][]float64{"mean": p.thinErrors(surrogate.MomentErrors(c.Case, predicted, moments))}
+		if realization.Fields != nil {
+			entry.Errors["realization"] = p.thinErrors(surrogate.RealizationErrors(c.Case, predicted.Mean, realization))
+		}
+	}
+
+	entry.Maps = map[string][]report.Map{}
+	for name, t := range map[string]surrogate.Trajectory{
+		"realization": realization, "mean": moments.Mean, "rms": moments.RMS, "prediction": predicted.Mean, "predictedRMS": predicted.RMS,
+	} {
+		for field := range t.Fields {
+			values := make([]float64, 0, len(p.times)*len(p.nodes))
+			for _, time := range p.times {
+				profile := t.At(time, field)
+				for _, node := range p.nodes {
+					values = append(values, profile[node])
+				}
+			}
+			entry.Maps[name] = append(entry.Maps[name], report.NewMap(values))
+		}
+	}
+	return nil
+}
+
+func (p portrait) thinErrors(errors surrogate.Errors) surrogate.Errors {
+	for field := range errors {
+		errors[field] = pick(errors[field], p.times)
+	}
+	return errors
+}
