@@ -16,16 +16,18 @@ type Parameter struct {
 	Swept            bool
 }
 
-// parameters is the settings that can be swept, from the one that varies slowest.
-func (c *Config) parameters() []setting {
-	return slices.DeleteFunc(c.settings(), func(s setting) bool {
+func onlySweeps(settings []setting) []setting {
+	return slices.DeleteFunc(settings, func(s setting) bool {
 		_, ok := s.value.(*Sweep)
 		return !ok
 	})
 }
 
-// sweepable is the parameters of any config, for their names and rules.
-var sweepable = Default().parameters()
+// parameters is the flow's settings that can be swept, from the one that varies slowest.
+func (c *Config) parameters() []setting { return onlySweeps(c.settingsIn(DataSections)) }
+
+// sweepable is the parameters of all flows, for their names and rules.
+var sweepable = onlySweeps(Default().settings())
 
 func (s setting) sweep() Sweep { return *s.value.(*Sweep) }
 
@@ -42,9 +44,12 @@ func (c *Config) Listed() []Parameter {
 	return slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept && !strings.HasPrefix(p.Key, "flow.") })
 }
 
-// Describe names a case by its velocity, its width and whatever else is swept.
+// Describe names a case by its listed parameters, leaving out a fixed viscosity if there are others.
 func (c *Config) Describe(point Point) string {
-	shown := slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept && p.Name != "velocity" && p.Name != "width" })
+	shown := c.Listed()
+	if len(shown) > 1 {
+		shown = slices.DeleteFunc(shown, func(p Parameter) bool { return !p.Swept && p.Name == "viscosity" })
+	}
 	return formatList(shown, func(p Parameter) string { return p.Name + " = " + formatNumber(point[p.Name]) })
 }
 

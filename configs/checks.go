@@ -2,6 +2,7 @@ package configs
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -11,7 +12,17 @@ func (c *Config) NeedsRealizations() bool {
 }
 
 // settle fills in the settings whose defaults or limits come from others.
-func (c *Config) settle(keepIsSet bool) {
+func (c *Config) settle(given entries) {
+	if _, pointsAreSet := given["grid.points"]; !pointsAreSet && c.Flow.Kind == "channel" {
+		// The constants belong to a spacing of about one wall unit: 1201 points at Re_τ = 587.19.
+		highest := slices.Max(append([]float64{c.Flow.ReTau.From, c.Flow.ReTau.To}, c.Flow.ReTau.List...))
+		c.Grid.Points = max(17, 2*int(math.Round(600*highest/587.19))+1)
+	}
+	if _, lengthIsSet := given["grid.length"]; !lengthIsSet && c.Flow.Kind == "profile" && c.Flow.Table != nil {
+		y := c.Flow.Table["y"]
+		c.Grid.Length = 2 * max(-y[0], y[len(y)-1])
+	}
+	_, keepIsSet := given["ensemble.keep"]
 	c.Surrogate.Realizations = min(c.Surrogate.Realizations, c.Ensemble.Realizations)
 	if !keepIsSet && c.NeedsRealizations() {
 		c.Ensemble.Keep = max(1, c.Surrogate.Realizations)
@@ -30,7 +41,8 @@ func (c *Config) conflicts() (found []error) {
 	check(sampled && c.Sweep.Halton == 0, "a range needs a count, or sweep.halton to sample it")
 	check(!sampled && c.Sweep.Halton > 0, "sweep.halton needs a range without a count, such as flow.velocity = {from = 6, to = 14}")
 	check(c.caseCount() > MaxCases, "the sweep has %.0f cases, and the limit is %d", c.caseCount(), MaxCases)
-	check(c.Grid.Points*(c.Time.Snapshots+1) > MaxValues, "grid.points × (time.snapshots + 1) is over the limit of %d", MaxValues)
+	check((c.Flow.Components+len(c.Flow.Scalars))*c.Grid.Points*(c.Time.Snapshots+1) > MaxValues, "the fields × grid.points × (time.snapshots + 1) are over the limit of %d", MaxValues)
+	found = append(found, c.tableConflicts()...)
 	if found != nil || c.Surrogate.Kind == "" {
 		return found
 	}
@@ -55,11 +67,19 @@ func (c *Config) conflicts() (found []error) {
 func (c *Config) Differences(old *Config, sections []string, ignored ...string) (found []string) {
 	before := old.settings()
 	for i, s := range c.settings() {
-		if slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
-			found = append(found, fmt.Sprintf("%s is %s, not %s", s.key, before[i].text(), s.text()))
+		if c.has(s) && slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
+			found = append(found, fmt.Sprintf("%s is %s, not %s", s.key, brief(before[i].text()), brief(s.text())))
 		}
 	}
 	return found
+}
+
+// brief shortens a table or a long list for a message.
+func brief(text string) string {
+	if len(text) > 100 {
+		return text[:100] + "…"
+	}
+	return text
 }
 
 // SweepKeys is the keys that say which cases there are.

@@ -4,16 +4,18 @@ package configs
 // Config is every setting of a run. schema.go gives each one's key, meaning and limits.
 type Config struct {
 	Flow struct {
-		Kind                       string
-		Velocity, Width, Viscosity Sweep
-		Components                 int
+		Kind                              string
+		Velocity, Width, Viscosity, ReTau Sweep
+		Table                             Table
+		Scalars                           []Scalar
+		Components                        int
 	}
 	Grid struct {
 		Points int
 		Length float64
 	}
 	Time struct {
-		End             float64
+		End, SpinUp     float64
 		Snapshots       int
 		DiffusionNumber float64
 	}
@@ -22,7 +24,10 @@ type Config struct {
 		Alpha, MaxSize float64
 	}
 	Sweep    struct{ Halton int }
-	Ensemble struct{ Realizations, Seed, Keep int }
+	Ensemble struct {
+		Realizations, Seed, Keep int
+		Diagnostics              bool
+	}
 
 	Surrogate struct {
 		Kind                            string // empty to simulate only
@@ -39,6 +44,12 @@ type Config struct {
 	Evaluation struct{ Converged, Cases, Between, Sampled int }
 }
 
+// Scalar is a passive scalar. Its profile is "flow", "step", "linear" or "table".
+type Scalar struct {
+	Name, Profile string
+	Schmidt       float64
+}
+
 // Point gives parameters their values, by name.
 type Point map[string]float64
 
@@ -47,6 +58,7 @@ func Default() *Config {
 	c := &Config{}
 	c.Flow.Kind, c.Flow.Components = "jet", 2
 	c.Flow.Velocity, c.Flow.Width, c.Flow.Viscosity = List(10), List(0.01), List(4e-5)
+	c.Flow.ReTau = List(587.19)
 	c.Grid.Points, c.Grid.Length = 1001, 0.15
 	c.Time.End, c.Time.Snapshots, c.Time.DiffusionNumber = 0.1, 100, 0.25
 	c.Eddies.C, c.Eddies.Z, c.Eddies.Beta, c.Eddies.Alpha, c.Eddies.MaxSize = List(10), List(40), List(1), 0.5, 1

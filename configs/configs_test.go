@@ -78,6 +78,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"surrogate.kind=realization":             "learns a single case",
 		"surrogate.kind=hybrid;ensemble.keep=2":  "stores only 2",
 		"flow.velocity=10;flow.width=0.01":       "no case to train on",
+		"flow.kind=channel":                      "flow.velocity does not apply to flow.kind channel",
+		`flow.scalars={name="u"}`:                "none of: u, v",
 		"grid.points=1e6":                        "over the limit",
 		"eddies.z={from=1, to=2, count=1000000}": "the limit is 1000000",
 		"grid.points":                            "section.key=value",
@@ -92,7 +94,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"velocity = 6":           "did you mean flow.velocity?",
 		"[surogate]":             "unknown key surogate",
 		"[training]\nepochs = 3": "need surrogate.kind",
-		strings.Repeat("#", 5e6): "too large",
+		strings.Repeat("#", 9e6): "too large",
 	} {
 		if _, err := Load(file(t, text), nil, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

@@ -47,7 +47,11 @@ func Annotated(preset string) (string, error) {
 		return "", err
 	}
 	introduction, _, _ := strings.Cut(text, "\n\n")
-	return introduction + "\n\n" + c.TOML(AllSections, true), nil
+	text = c.TOML(AllSections, true)
+	if c.Flow.Kind == "channel" { // so that the points go on following re_tau when it is edited
+		text = strings.Replace(text, "\npoints = ", "\n# points = ", 1)
+	}
+	return introduction + "\n\n" + text, nil
 }
 
 // Name is what a run of that file or preset is called.
@@ -71,14 +75,20 @@ func Load(source string, overrides []string, stored string) (*Config, error) {
 	text, isPreset := presetText(source)
 	if !isPreset {
 		var err error
-		if text, err = readFile(source); err != nil {
+		if text, err = readFile(source); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is neither a file nor a preset (%s)", source, strings.Join(Presets(), ", "))
+		} else if err != nil {
 			return nil, err
 		}
 	}
 	given, err := decode(source, text)
 	if err != nil {
 		return nil, err
-	} else if stored == "" {
+	}
+	if path, ok := given["flow.profile"].value.(string); ok && !filepath.IsAbs(path) {
+		given["flow.profile"] = entry{filepath.Join(filepath.Dir(source), path), source}
+	}
+	if stored == "" {
 		return build(given, overrides)
 	}
 
@@ -91,7 +101,7 @@ func Load(source string, overrides []string, stored string) (*Config, error) {
 		return nil, err
 	}
 	for key, e := range given {
-		if _, isData := all[key]; !isData || !isPreset {
+		if section, _, _ := strings.Cut(key, "."); !isPreset || !slices.Contains(DataSections, section) {
 			all[key] = e
 		}
 	}
@@ -116,15 +126,13 @@ func Parse(origin, text string, overrides ...string) (*Config, error) {
 
 func readFile(path string) (string, error) {
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s is neither a file nor a preset (%s)", path, strings.Join(Presets(), ", "))
-	} else if err != nil {
+	if err != nil {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
 	if len(text) > maxFileBytes {
-		return "", fmt.Errorf("%s is too large for a config: the limit is %d MB", path, maxFileBytes>>20)
+		return "", fmt.Errorf("%s is too large: the limit is %d MB", path, maxFileBytes>>20)
 	}
 	return string(text), err
 }
@@ -162,15 +170,22 @@ func (given entries) override(assignment string) error {
 	return nil
 }
 
-// kindDefaults is the network and training of the preset for the given kind.
+// kindDefaults is the settings of the preset for the given flow, and the network and training of
+// the preset for the given surrogate.
 func (given entries) kindDefaults() entries {
-	kind, _ := given["surrogate.kind"].value.(string)
-	text, _ := presetText(kindPresets[strings.ToLower(kind)])
-	defaults, _ := decode("defaults", text)
+	preset := func(name string) entries {
+		text, _ := presetText(name)
+		settings, _ := decode("defaults", text)
+		return settings
+	}
+	flow, _ := given["flow.kind"].value.(string)
+	surrogate, _ := given["surrogate.kind"].value.(string)
+	defaults := preset(kindPresets[strings.ToLower(surrogate)])
 	maps.DeleteFunc(defaults, func(key string, _ entry) bool {
 		section, name, _ := strings.Cut(key, ".")
 		return slices.Contains(DataSections, section) || name == "hold_out"
 	})
+	maps.Copy(defaults, preset(strings.ToLower(flow)))
 	return defaults
 }
 
@@ -200,9 +215,13 @@ func build(given entries, overrides []string) (*Config, error) {
 	if err := errors.Join(found...); err != nil {
 		return nil, err
 	}
-	_, keepIsSet := all["ensemble.keep"]
-	c.settle(keepIsSet)
-	return c, errors.Join(c.conflicts()...)
+	for _, s := range settings {
+		if e, isGiven := all[s.key]; isGiven && !c.has(s) {
+			found = append(found, fmt.Errorf("%s: %s does not apply to flow.kind %s", e.origin, s.key, c.Flow.Kind))
+		}
+	}
+	c.settle(all)
+	return c, errors.Join(append(found, c.conflicts()...)...)
 }
 
 // nearest is the key most like one that is misspelt, or in the wrong section.

@@ -12,8 +12,10 @@ const (
 	MaxCases        = 1_000_000
 	MaxPoints       = 1_000_001
 	MaxRealizations = 1_000_000_000
-	MaxValues       = 1 << 25 // of one field of one realization: points × (snapshots + 1)
-	maxFileBytes    = 4 << 20
+	MaxValues       = 1 << 26 // of one realization: fields × points × (snapshots + 1)
+	MaxScalars      = 8
+	MaxTableRows    = 20_000
+	maxFileBytes    = 8 << 20
 )
 
 // setting is one key of the schema.
@@ -58,18 +60,32 @@ var kindPresets = map[string]string{
 	"realization": "scenario1", "mean": "scenario2", "diffusion": "scenario3", "statistics": "statistics", "hybrid": "hybrid",
 }
 
+// onlyFor names the flows that have a key. Other keys belong to all.
+var onlyFor = map[string][]string{
+	"flow.velocity": {"jet", "mixing-layer"}, "flow.width": {"jet", "mixing-layer"}, "flow.viscosity": {"jet", "mixing-layer", "profile"},
+	"flow.re_tau": {"channel"}, "flow.profile": {"profile"}, "grid.length": {"jet", "mixing-layer", "profile"},
+}
+
+func (c *Config) has(s setting) bool {
+	return onlyFor[s.key] == nil || slices.Contains(onlyFor[s.key], c.Flow.Kind)
+}
+
 func (c *Config) settings() []setting {
 	return []setting{
-		{"flow.kind", &c.Flow.Kind, oneOf("jet"), "", "the initial state"},
+		{"flow.kind", &c.Flow.Kind, oneOf("jet", "mixing-layer", "channel", "profile"), "", "jet, mixing-layer, channel or profile"},
 		{"flow.velocity", &c.Flow.Velocity, positive, "m/s", "U, m/s. A list or range sweeps it"},
 		{"flow.width", &c.Flow.Width, positive, "m", "D, m. May be swept"},
 		{"flow.viscosity", &c.Flow.Viscosity, positive, "m2/s", "kinematic viscosity, m²/s. May be swept"},
+		{"flow.re_tau", &c.Flow.ReTau, between(1, 1e5), "1", "friction Reynolds number. May be swept"},
+		{"flow.profile", &c.Flow.Table, rule{}, "", "initial profiles: a CSV file, or its columns"},
 		{"flow.components", &c.Flow.Components, between(2, 3), "", "velocity components: 2 (u, v) or 3 (u, v, w)"},
+		{"flow.scalars", &c.Flow.Scalars, rule{}, "", `passive scalars, as in [{name = "dye", schmidt = 0.7, profile = "flow"}]`},
 
 		{"grid.points", &c.Grid.Points, between(16, MaxPoints), "", "nodes on the line"},
 		{"grid.length", &c.Grid.Length, positive, "", "of the line, m"},
 
 		{"time.end", &c.Time.End, positive, "", "s"},
+		{"time.spin_up", &c.Time.SpinUp, zeroOrMore, "", "time averages begin after it, s"},
 		{"time.snapshots", &c.Time.Snapshots, between(1, 1e6), "", "outputs after the one at t = 0"},
 		{"time.diffusion_number", &c.Time.DiffusionNumber, upTo(0.5, " (diffusion is unstable beyond)"), "", "upper limit on ν·δt/Δy², which sets the time step"},
 
@@ -84,6 +100,7 @@ func (c *Config) settings() []setting {
 		{"ensemble.realizations", &c.Ensemble.Realizations, between(1, MaxRealizations), "", "of each case"},
 		{"ensemble.seed", &c.Ensemble.Seed, seed, "", "different seeds share no realization"},
 		{"ensemble.keep", &c.Ensemble.Keep, between(0, MaxRealizations), "", "realizations a case stored with their eddies; statistics use all"},
+		{"ensemble.diagnostics", &c.Ensemble.Diagnostics, rule{}, "", "also gather eddy fluxes, dissipation, and eddy sizes and places"},
 
 		{"surrogate.kind", &c.Surrogate.Kind, oneOf("realization", "mean", "diffusion", "statistics", "hybrid"), "", "realization, mean, diffusion, statistics or hybrid"},
 		{"surrogate.channels", &c.Surrogate.Channels, between(2, 1024), "", "width of the network"},
@@ -112,6 +129,6 @@ func (c *Config) settings() []setting {
 // settingsIn is the settings of some sections. Without a surrogate only the data's count.
 func (c *Config) settingsIn(sections []string) []setting {
 	return slices.DeleteFunc(c.settings(), func(s setting) bool {
-		return !slices.Contains(sections, s.section()) || c.Surrogate.Kind == "" && !slices.Contains(DataSections, s.section())
+		return !c.has(s) || !slices.Contains(sections, s.section()) || c.Surrogate.Kind == "" && !slices.Contains(DataSections, s.section())
 	})
 }

@@ -3,9 +3,7 @@ package configs
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 )
 
@@ -86,12 +84,8 @@ func (r rule) span(table map[string]any) (s Sweep, err error) {
 		"from": {value: &s.From, rule: r}, "to": {value: &s.To, rule: r},
 		"count": {value: &s.Count, rule: between(2, MaxCases)}, "scale": {value: &scale, rule: oneOf("linear", "log")},
 	}
-	for _, name := range slices.Sorted(maps.Keys(table)) {
-		if part, known := parts[name]; !known {
-			return s, fmt.Errorf("is a range, which takes from, to, count and scale, but not %q", name)
-		} else if err := part.assign(table[name]); err != nil {
-			return s, fmt.Errorf("is a range whose %s %w", name, err)
-		}
+	if err := assignParts(parts, table); err != nil {
+		return s, fmt.Errorf("is a range, %w", err)
 	}
 	s.Log = scale == "log"
 	switch {

@@ -17,6 +17,15 @@ func (s setting) assign(value any) (err error) {
 		if *target = strings.ToLower(text); !slices.Contains(s.rule.choices, *target) {
 			return fmt.Errorf("must be one of %s, not %s", strings.Join(s.rule.choices, ", "), describe(value))
 		}
+	case *bool:
+		var ok bool
+		if *target, ok = value.(bool); !ok {
+			return fmt.Errorf("must be true or false, not %s", describe(value))
+		}
+	case *Table:
+		*target, err = tableOf(value)
+	case *[]Scalar:
+		*target, err = scalarsOf(value)
 	case *float64:
 		*target, err = s.rule.number(value)
 	case *int:
@@ -27,6 +36,18 @@ func (s setting) assign(value any) (err error) {
 		*target, err = points(value)
 	}
 	return err
+}
+
+// assignParts stores the entries of an inline table.
+func assignParts(parts map[string]setting, table map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		if part, known := parts[name]; !known {
+			return fmt.Errorf("which takes %s but not %q", strings.Join(slices.Sorted(maps.Keys(parts)), ", "), name)
+		} else if err := part.assign(table[name]); err != nil {
+			return fmt.Errorf("whose %s %w", name, err)
+		}
+	}
+	return nil
 }
 
 func asNumber(value any) (float64, bool) {
@@ -130,6 +151,12 @@ func (s setting) text() string {
 		return strconv.Quote(*value)
 	case *float64:
 		return formatNumber(*value)
+	case *bool:
+		return strconv.FormatBool(*value)
+	case *Table:
+		return value.String()
+	case *[]Scalar:
+		return "[" + formatList(*value, Scalar.String) + "]"
 	case *int:
 		return strconv.Itoa(*value)
 	case *Sweep:

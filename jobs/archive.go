@@ -74,7 +74,7 @@ func (a *archive) digest() string {
 // moments reads a case's statistics. Goroutines may call it at once.
 func (a *archive) moments(c surrogate.Case) (surrogate.Moments, error) {
 	m := surrogate.NewMoments(c.Case, c.Snapshots+1)
-	for field := range c.Components {
+	for field := range m.Mean.Fields {
 		for rms, dst := range map[bool][]float64{false: m.Mean.Fields[field], true: m.RMS.Fields[field]} {
 			if err := a.statistics.Read(dst, c.Index, 0, field, rms); err != nil {
 				return m, err

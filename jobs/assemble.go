@@ -80,50 +80,73 @@ func (j *Job) judge(index int, old *solver.Sums) (sums *solver.Sums, header data
 	return sums, header, sums.Unfit(), nil
 }
 
-// summarize gives a case's entry in statistics.h5.
-func (j *Job) summarize(index int, sums **solver.Sums, moments *surrogate.Moments) (dataset.Summary, error) {
-	read, header, fault, err := j.judge(index, *sums)
-	if *sums = read; err != nil {
-		return dataset.Summary{}, err
-	}
-	summary := dataset.Summary{
-		Realizations: header.Realizations, Status: int(fault.Status), Checksum: header.Checksum,
-		EddyCountMean: float64(read.Count(solver.Eddies)) / float64(header.Realizations),
-	}
-	if moments.Set(read); fault.Status != solver.Valid {
-		summary.EddyCountMean = math.NaN()
-		for _, values := range slices.Concat(moments.Mean.Fields, moments.RMS.Fields) {
-			for i := range values {
-				values[i] = math.NaN()
-			}
-		}
-	}
-	return summary, nil
+// entry is a case's part of statistics.h5, and memory to reuse for the next.
+type entry struct {
+	dataset.Summary
+	surrogate.Moments
+	derived []solver.Quantity
+	sums    *solver.Sums
 }
 
-// eachSummary computes the statistics of every case from its sums, on several threads.
-func (j *Job) eachSummary(stage string, use func(index int, s dataset.Summary, m surrogate.Moments, err error) error) error {
-	count := min(j.World.Threads, 8) // more would only queue for HDF5
-	sums, moments := make([]*solver.Sums, count), make([]surrogate.Moments, count)
-	return threads.Each(len(j.points), count, func(thread, index int) error {
+func (j *Job) summarize(e *entry, index int) error {
+	sums, header, fault, err := j.judge(index, e.sums)
+	if e.sums = sums; err != nil {
+		return err
+	}
+	e.Summary = dataset.Summary{
+		Realizations: header.Realizations, Status: int(fault.Status), Checksum: header.Checksum,
+		EddyCountMean: float64(sums.Count(solver.Eddies)) / float64(header.Realizations),
+	}
+	e.Set(sums)
+	if e.derived = sums.Derived(); fault.Status == solver.Valid {
+		return nil
+	}
+	e.EddyCountMean = math.NaN()
+	void := slices.Concat(e.Mean.Fields, e.RMS.Fields)
+	for _, quantity := range e.derived {
+		void = append(void, quantity.Values)
+	}
+	for _, values := range void {
+		for i := range values {
+			values[i] = math.NaN()
+		}
+	}
+	return nil
+}
+
+// eachEntry computes the statistics of every case from its sums, on several threads.
+func (j *Job) eachEntry(stage string, use func(index int, e *entry, err error) error) error {
+	entries := make([]entry, min(j.World.Threads, 8)) // more would only queue for HDF5
+	return threads.Each(len(j.points), len(entries), func(thread, index int) error {
 		if j.Stop.Load() {
 			return ErrStopped
 		}
 		j.Progress.Update(stage, float64(index+1)/float64(len(j.points)), "statistics")
-		summary, err := j.summarize(index, &sums[thread], &moments[thread])
-		return use(index, summary, moments[thread], err)
+		return use(index, &entries[thread], j.summarize(&entries[thread], index))
 	})
 }
+
+// quantities describes the further statistics that every case has.
+func (j *Job) quantities() []solver.Quantity { return j.caseOf(0).NewSums(nil).Derived() }
 
 func (j *Job) assembleStatistics() error {
 	file := dataset.CreateStatistics(j.dataset.StatisticsPath(), j.dataset.Provenance, j.dataset.Grid, j.columns(), true)
 	defer file.Discard()
+	if j.Settings.Ensemble.Diagnostics {
+		file.AddSizes(j.caseOf(0).EddySizes())
+	}
+	for _, q := range j.quantities() {
+		file.AddQuantity(q.Name, j.dataset.Units(q.Powers[0], q.Powers[1]), q.Axes)
+	}
 	summaries := make([]dataset.Summary, len(j.points))
-	err := j.eachSummary("assemble", func(index int, summary dataset.Summary, m surrogate.Moments, err error) error {
-		if summaries[index] = summary; err != nil {
+	err := j.eachEntry("assemble", func(index int, e *entry, err error) error {
+		if summaries[index] = e.Summary; err != nil {
 			return dataset.SetAside(j.dataset.SumsPath(j.stream(index).ID()), err)
 		}
-		return file.Write(index, m.Mean.Fields, m.RMS.Fields)
+		for _, q := range e.derived {
+			file.WriteQuantity(q.Name, index, q.Values)
+		}
+		return file.Write(index, e.Mean.Fields, e.RMS.Fields)
 	})
 	if err != nil {
 		return err

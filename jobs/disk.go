@@ -13,22 +13,29 @@ import (
 
 // The bytes that a dataset takes.
 const (
-	sumBytes        = 3 * 8   // a value of a case's sums
-	statisticsBytes = 2 * 8   // its mean and rms
-	keptBytes       = 4       // a value of a kept realization
-	eddyBytes       = 32 + 31 // a kept eddy, in its shard and in realizations.h5
+	keptBytes = 4       // a value of a kept realization
+	eddyBytes = 32 + 31 // a kept eddy, in its shard and in realizations.h5
 )
 
 func (j *Job) valuesPerCase() float64 {
 	return float64(len(j.dataset.Fields) * len(j.dataset.Times) * len(j.dataset.Y))
 }
 
+// caseBytes is the size of one case's sums, and of its statistics.
+func (j *Job) caseBytes() (sums, statistics float64) {
+	statistics = 2 * 8 * j.valuesPerCase()
+	for _, q := range j.quantities() {
+		statistics += 8 * float64(len(q.Values))
+	}
+	return 8 * float64(j.caseOf(0).SumValues()), statistics
+}
+
 // datasetBytes is the size of the finished dataset, given its cases that are fit to run and their
 // mean number of eddies.
 func (j *Job) datasetBytes(fit int, eddies float64) float64 {
-	values := j.valuesPerCase()
-	kept := float64(j.Settings.Ensemble.Keep) * (values*keptBytes + eddies*eddyBytes)
-	return float64(len(j.points))*values*statisticsBytes + float64(fit)*(values*sumBytes+kept)
+	sums, statistics := j.caseBytes()
+	kept := float64(j.Settings.Ensemble.Keep) * (j.valuesPerCase()*keptBytes + eddies*eddyBytes)
+	return float64(len(j.points))*statistics + float64(fit)*(sums+kept)
 }
 
 // checkRoom refuses a run that is sure to fill the disk. Quotas cannot be seen from here.

@@ -147,7 +147,7 @@ func (s Session) newJob(request Request, settings *configs.Config) (*Job, error)
 	j.dataset = dataset.Dataset{
 		Dir:        request.Out,
 		Provenance: dataset.Provenance{Commit: Commit(), Sampler: solver.SamplerVersion, Settings: settings.TOML(configs.DataSections, false)},
-		Grid:       dataset.Grid{Fields: first.Fields(), Y: first.Y(), Times: first.Times()},
+		Grid:       gridOf(first),
 	}
 	if request.Data != "" {
 		j.dataset.Dir = request.Data

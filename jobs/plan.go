@@ -64,9 +64,9 @@ func (j *Job) plan() (*Plan, error) {
 
 	// Memory is twice what is live, as Go collects garbage when the heap has doubled.
 	const baseBytes = 60e6
-	values := j.valuesPerCase()
+	sums, statistics := j.caseBytes()
 	simulation := Stage{"simulate", p.perRealization*float64(want.Realizations) + cases*(perCase+float64(want.Keep)*perKept),
-		baseBytes + 2*values*(3*sumBytes+statisticsBytes)}
+		baseBytes + 2*(3*sums+statistics)}
 	p.Disk = j.datasetBytes(len(fit), meanEddies)
 	if p.Stages = []Stage{simulation}; j.Data != "" {
 		p.Stages, p.Disk = nil, 0
@@ -107,7 +107,8 @@ func (j *Job) planSurrogate(p *Plan, simulationMemory, realizationSeconds, eddie
 	p.Stages = append(p.Stages,
 		Stage{"train", float64(s.Training.Epochs*p.network.samples) * p.network.perSample, memory},
 		Stage{"evaluate", references*float64(s.Evaluation.Converged)*realizationSeconds + (rollouts*forwards+sampling)*p.network.forward, simulationMemory + 8*weights})
-	p.Disk += weights + references*values*sumBytes
+	sums, _ := j.caseBytes()
+	p.Disk += weights + references*sums
 }
 
 // sbatchLine asks for enough tasks to finish in about an hour, and twice the time.

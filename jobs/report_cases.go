@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"eddyline/internal/dns"
 	"eddyline/internal/threads"
 	"eddyline/io/report"
 	"eddyline/solver"
@@ -13,7 +14,7 @@ import (
 
 // The limits on what a report shows of one run.
 const (
-	mostTimes, mostNodes = 101, 1001
+	mostTimes, mostNodes = 129, 1281
 	fewCases             = 24 // more are shown at half that resolution
 	mostListedCases      = 20_000
 	mostEddies           = 5000
@@ -23,7 +24,8 @@ const (
 type portrait struct {
 	*archive
 	model        *surrogate.Model // nil if the run has not been evaluated
-	times, nodes []int            // the indices that are shown
+	curves       []solver.Quantity
+	times, nodes []int // the indices that are shown
 }
 
 // thin returns at most about that many indices of [0, n), evenly spaced and with both ends.
@@ -53,8 +55,19 @@ func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
 		coarseness = 2
 	}
 	grid := j.dataset.Grid
-	p.times, p.nodes = thin(len(grid.Times), mostTimes/coarseness+coarseness-1), thin(len(grid.Y), mostNodes/coarseness+coarseness-1)
+	p.times, p.nodes = thin(len(grid.Times), 1+(mostTimes-1)/coarseness), thin(len(grid.Y), 1+(mostNodes-1)/coarseness)
 	run.Fields, run.Times, run.Y, run.Realizations = grid.Fields, pick(grid.Times, p.times), pick(grid.Y, p.nodes), j.Settings.Ensemble.Realizations
+	run.Flow, run.Components, run.Units = j.Settings.Flow.Kind, grid.Components, map[string]string{"y": grid.Units(1, 0), "time": grid.Units(0, 1)}
+	for field, name := range grid.Fields {
+		run.Units[name] = grid.FieldUnits(field)
+	}
+	p.curves = slices.DeleteFunc(j.quantities(), func(q solver.Quantity) bool { return len(q.Axes) > 1 })
+	for _, q := range p.curves {
+		run.Units[q.Name] = grid.Units(q.Powers[0], q.Powers[1])
+	}
+	if run.Sizes = j.caseOf(0).EddySizes(); run.Flow == "channel" {
+		run.DNS = dns.Channel()
+	}
 	note := func(format string, arguments ...any) {
 		run.Notes = append(run.Notes, fmt.Sprintf(format, arguments...))
 	}
@@ -170,7 +183,17 @@ func (p portrait) draw(entry *report.Case, c surrogate.Case, o *surrogate.Operat
 	for _, eddy := range log[:min(len(log), mostEddies)] {
 		entry.Eddies = append(entry.Eddies, [3]float32{float32(eddy.Time), float32(y[eddy.Start]), float32(y[min(eddy.Start+eddy.Size, len(y))-1])})
 	}
-	entry.EddyCount = len(log)
+	entry.EddyCount, entry.Viscosity, entry.Velocity, entry.Curves = len(log), c.Viscosity, c.Flow.Scale(), map[string][]float64{}
+	for _, q := range p.curves {
+		values := make([]float64, len(q.Values))
+		if err := p.statistics.ReadQuantity(values, q.Name, 1, c.Index); err != nil {
+			return err
+		}
+		if shown := map[string][]int{"y": p.nodes, "time": p.times}[q.Axes[0]]; shown != nil {
+			values = pick(values, shown)
+		}
+		entry.Curves[q.Name] = values
+	}
 
 	var predicted surrogate.Moments
 	if o != nil {
@@ -182,9 +205,9 @@ func (p portrait) draw(entry *report.Case, c surrogate.Case, o *surrogate.Operat
 		if err = cmp.Or(err, p.job.checkFinite(predicted.Mean, c)); err != nil {
 			return err
 		}
-		entry.Errors = map[string]map[string][]float64{"mean": p.thinErrors(surrogate.MomentErrors(c.Case, predicted, moments))}
+		entry.Errors = map[string]map[string][]float64{"mean": p.thinErrors(surrogate.MomentErrors(c.Plan, predicted, moments))}
 		if realization.Fields != nil {
-			entry.Errors["realization"] = p.thinErrors(surrogate.RealizationErrors(c.Case, predicted.Mean, realization))
+			entry.Errors["realization"] = p.thinErrors(surrogate.RealizationErrors(c.Plan, predicted.Mean, realization))
 		}
 	}
 

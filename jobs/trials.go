@@ -95,7 +95,7 @@ func (j *Job) checkFinite(t surrogate.Trajectory, c surrogate.Case) error {
 // judgeMoments compares the model with true statistics and, away from the training cases, interpolation too.
 func (e *evaluation) judgeMoments(o *surrogate.Operator, comparison string, c surrogate.Case, truth surrogate.Moments) ([]row, error) {
 	predicted, seconds, err := e.predict(o, c)
-	rows := []row{{Comparison: comparison, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Case, predicted, truth), Seconds: seconds}}
+	rows := []row{{Comparison: comparison, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Plan, predicted, truth), Seconds: seconds}}
 	if err != nil || comparison == trainingCases || o.Kind == surrogate.Realization {
 		return rows, err
 	}
@@ -103,7 +103,7 @@ func (e *evaluation) judgeMoments(o *surrogate.Operator, comparison string, c su
 	if err != nil {
 		return nil, err
 	}
-	return append(rows, yardstick(rows[0], byInterpolation, surrogate.MomentErrors(c.Case, interpolated, truth))), nil
+	return append(rows, yardstick(rows[0], byInterpolation, surrogate.MomentErrors(c.Plan, interpolated, truth))), nil
 }
 
 func yardstick(model row, method string, errors surrogate.Errors) row {
@@ -137,7 +137,7 @@ func (e *evaluation) convergedTrial(o *surrogate.Operator, comparison string, c 
 	}
 	own, err := e.moments(c)
 	return append(rows,
-		yardstick(rows[0], bySampling, surrogate.MomentErrors(c.Case, own, truth)),
+		yardstick(rows[0], bySampling, surrogate.MomentErrors(c.Plan, own, truth)),
 		yardstick(rows[0], byOneRealization, surrogate.SamplingError(truth, 1))), err
 }
 
@@ -162,10 +162,10 @@ func (e *evaluation) realizationTrial(o *surrogate.Operator, c surrogate.Case) (
 		return nil, err
 	}
 	predicted, seconds, err := e.predict(o, c)
-	single := row{Comparison: oneRealization, Method: byModel, Case: c.Index, Errors: surrogate.RealizationErrors(c.Case, predicted.Mean, fresh)}
-	many := row{Comparison: trainingEnsemble, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Case, predicted, mean), Seconds: seconds}
+	single := row{Comparison: oneRealization, Method: byModel, Case: c.Index, Errors: surrogate.RealizationErrors(c.Plan, predicted.Mean, fresh)}
+	many := row{Comparison: trainingEnsemble, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Plan, predicted, mean), Seconds: seconds}
 	return []row{
-		single, yardstick(single, bySampling, surrogate.RealizationErrors(c.Case, mean.Mean, fresh)),
+		single, yardstick(single, bySampling, surrogate.RealizationErrors(c.Plan, mean.Mean, fresh)),
 		many, yardstick(many, bySampling, surrogate.SamplingError(all, count)),
 	}, err
 }
@@ -195,7 +195,7 @@ func (e *evaluation) replayTrial(o *surrogate.Operator, comparison string, c sur
 			if err != nil {
 				return nil, err
 			}
-			rows = append(rows, row{Comparison: comparison, Method: method, Case: c.Index, Errors: surrogate.RealizationErrors(c.Case, got, truth), Seconds: seconds})
+			rows = append(rows, row{Comparison: comparison, Method: method, Case: c.Index, Errors: surrogate.RealizationErrors(c.Plan, got, truth), Seconds: seconds})
 		}
 	}
 	return rows, nil
@@ -209,7 +209,7 @@ func (e *evaluation) sampledTrial(c surrogate.Case) ([]row, error) {
 	}
 	own, eddies, seconds, err := e.reference(e.sampledEnsemble(c))
 	model := row{
-		Comparison: heldOutSampled, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Case, own, truth),
+		Comparison: heldOutSampled, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Plan, own, truth),
 		Seconds: seconds, ReferenceSeconds: trueSeconds, Eddies: [2]float64{eddies, trueEddies},
 	}
 	return []row{model, yardstick(model, bySampling, surrogate.SamplingError(truth, e.Settings.Evaluation.Sampled))}, err

@@ -12,7 +12,6 @@ import (
 	"eddyline/internal/threads"
 	"eddyline/io/dataset"
 	"eddyline/solver"
-	"eddyline/surrogate"
 )
 
 // verification gathers the faults of a dataset. Goroutines may share it.
@@ -62,15 +61,19 @@ func (v *verification) statistics() error {
 	if v.report(path, err); err == nil {
 		defer file.Discard()
 	}
-	return v.eachSummary("verify", func(index int, summary dataset.Summary, m surrogate.Moments, err error) error {
+	return v.eachEntry("verify", func(index int, e *entry, err error) error {
 		if v.report(v.dataset.SumsPath(v.stream(index).ID()), err); err != nil || file == nil {
 			return nil
 		}
-		same, stored := fmt.Sprint(summaries[index]) == fmt.Sprint(summary), make([]float64, len(m.Mean.Fields[0]))
-		for i, want := range slices.Concat(m.Mean.Fields, m.RMS.Fields) {
-			fields := len(m.Mean.Fields)
+		fields := len(e.Mean.Fields)
+		same, stored := fmt.Sprint(summaries[index]) == fmt.Sprint(e.Summary), make([]float64, len(e.Mean.Fields[0]))
+		for i, want := range slices.Concat(e.Mean.Fields, e.RMS.Fields) {
 			v.report(path, file.Read(stored, index, 0, i%fields, i >= fields))
 			same = same && slices.EqualFunc(stored, want, sameBits)
+		}
+		for _, q := range e.derived {
+			v.report(path, file.ReadQuantity(stored[:len(q.Values)], q.Name, len(q.Axes), index))
+			same = same && slices.EqualFunc(stored[:len(q.Values)], q.Values, sameBits)
 		}
 		if !same {
 			v.report(path, damaged(path, "case %d differs from its sums", index))
@@ -135,11 +138,11 @@ func replays(plan *solver.Plan, r *dataset.Realization) bool {
 	if err != nil {
 		return false
 	}
-	same, tolerance := true, 1e-6*plan.Flow.Scale()
-	plan.Run(solver.NewLine(plan.Components, plan.Points), plan.Euler(), replay, func(snapshot int, line *solver.Line) {
+	same := true
+	plan.Run(plan.NewLine(), plan.Euler(), replay, func(snapshot int, line *solver.Line) {
 		for field, profile := range line.Fields {
 			for j, stored := range r.Fields[field][snapshot*len(profile):][:len(profile)] {
-				same = same && math.Abs(profile[j]-float64(stored)) <= tolerance
+				same = same && math.Abs(profile[j]-float64(stored)) <= 1e-6*max(plan.Scale(field), math.Abs(profile[j]))
 			}
 		}
 	})

@@ -24,6 +24,13 @@ func BenchmarkRealization(b *testing.B) {
 	})
 }
 
+// BenchmarkChannel times 150 units of time at Re_τ = 587, from rest.
+func BenchmarkChannel(b *testing.B) {
+	c := NewChannel(587.19, 1201)
+	c.End, c.Snapshots = 150, 75
+	benchmarkRealizations(b, c)
+}
+
 func BenchmarkOtherJets(b *testing.B) {
 	for _, other := range []struct {
 		name               string

@@ -25,6 +25,8 @@ const reach = maxHorizon - 2
 type bounds struct {
 	levels []level
 	rate   float64 // candidates a step
+	walls  bool
+	slack  float64 // the most that forcing adds to u while the bounds hold
 
 	bands  []kernel.Band // Rate holds the cumulative rate at which each class begins
 	starts []float64     // the cumulative rate at which each band begins
@@ -56,7 +58,7 @@ type candidate struct {
 var empty = kernel.Extent{kernel.Top: math.Inf(-1), kernel.Bottom: math.Inf(-1)}
 
 func newBounds(p *Plan) *bounds {
-	b := &bounds{risen: make([]int, p.Points/kernel.Block+2)}
+	b := &bounds{walls: p.Walls(), slack: p.forcing() * p.TimeStep * (maxHorizon - 1), risen: make([]int, p.Points/kernel.Block+2)}
 	for width, smallest := kernel.Block, smallestEddy; smallest <= p.largestEddy(); width *= 2 {
 		largest := min(p.largestEddy(), ((kernel.Window-1)*width+1-2*reach)/3*3)
 		cells := roundUp(p.Points, width)/width + 1
@@ -82,7 +84,7 @@ func (b *bounds) rebuild(line *Line, betaT float64) {
 	for i := range b.levels {
 		l := &b.levels[i]
 		clear(l.speeds)
-		l.setFloors(betaT, len(line.Fields))
+		l.setFloors(betaT, line.components)
 	}
 	b.cover(line, 0, len(line.Fields[0])-1)
 }
@@ -104,10 +106,13 @@ func (b *bounds) cover(line *Line, first, last int) {
 	from, to := first/kernel.Block, last/kernel.Block+1
 	for i := range b.levels {
 		l := &b.levels[i]
-		for field := range line.Fields {
+		for field := range line.components {
 			changed := l.blocks[field*l.stride+1:][from:to]
 			if i == 0 {
-				kernel.Extents(changed, line.flatBeyondEnds(field)[from*kernel.Block:])
+				kernel.Extents(changed, line.mirrored(field, b.walls)[from*kernel.Block:])
+				if field == 0 && b.slack > 0 {
+					loosen(changed, b.slack)
+				}
 			} else {
 				below := &b.levels[i-1]
 				kernel.Merge(changed, below.blocks[field*below.stride+1+2*from:])
@@ -117,6 +122,14 @@ func (b *bounds) cover(line *Line, first, last int) {
 			b.raise(i, from, to)
 		}
 		from, to = from/2, (to+1)/2
+	}
+}
+
+// loosen allows for forcing, which lifts the fluid but not the walls.
+func loosen(blocks []kernel.Extent, slack float64) {
+	for i := range blocks {
+		blocks[i][kernel.Top] += slack
+		blocks[i][kernel.Step] += slack
 	}
 }
 

@@ -9,25 +9,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
-// Flow is an initial state.
-type Flow interface {
-	// Initial is the velocity component (0 for u) at y when t = 0, in m/s.
-	Initial(component int, y float64) float64
-	// Scale is the largest velocity of the initial state, to within a factor near 1, in m/s.
-	Scale() float64
-	// Thickness is the width that the grid has to resolve, in m.
-	Thickness() float64
-	// String names the flow and all its parameters. Random streams are keyed by it.
-	String() string
-}
-
-// Case holds every physical setting of a simulation.
+// Case holds every physical setting of a simulation. Units are SI, except in a [Channel].
 type Case struct {
 	Flow       Flow
 	Viscosity  float64 // m²/s
 	Components int     // 2 (u, v) or 3 (u, v, w)
+	Scalars    []Scalar
 
 	Points int
 	Length float64 // m
@@ -41,6 +31,10 @@ type Case struct {
 	Beta    float64 // large-eddy suppression; +Inf turns it off
 	Alpha   float64 // share of a component's available energy that an eddy passes to the others
 	MaxSize float64 // largest eddy, as a fraction of the points
+
+	// These change what [Sums] gathers, but no realization.
+	SpinUp      float64 // s: time averages begin after it
+	Diagnostics bool    // gather eddy fluxes, dissipation, and the sizes and places of eddies
 }
 
 // MaxComponents is the most velocity components a line can have.
@@ -60,7 +54,26 @@ func NewCase(flow Flow) Case {
 }
 
 // Fields names the fields of the line, in order.
-func (c Case) Fields() []string { return []string{"u", "v", "w"}[:c.Components] }
+func (c Case) Fields() []string {
+	names := []string{"u", "v", "w"}[:c.Components]
+	for _, scalar := range c.Scalars {
+		names = append(names, scalar.Name)
+	}
+	return names
+}
+
+// Walls reports whether the flow is a [WalledFlow].
+func (c Case) Walls() bool {
+	_, walled := c.Flow.(WalledFlow)
+	return walled
+}
+
+func (c Case) forcing() float64 {
+	if flow, walled := c.Flow.(WalledFlow); walled {
+		return flow.Forcing()
+	}
+	return 0
+}
 
 // Spacing is Δy, in m.
 func (c Case) Spacing() float64 { return c.Length / float64(c.Points-1) }
@@ -88,8 +101,11 @@ func (c Case) Times() []float64 {
 
 // stepsPerSnapshot is a float because unchecked settings can make it overflow an int.
 func (c Case) stepsPerSnapshot() float64 {
-	dy := c.Spacing()
-	return max(1, math.Ceil(c.Interval()*c.Viscosity/(dy*dy)/c.DiffusionNumber-1e-9))
+	dy, diffusivity := c.Spacing(), c.Viscosity
+	for _, scalar := range c.Scalars {
+		diffusivity = max(diffusivity, c.Viscosity/scalar.Schmidt)
+	}
+	return max(1, math.Ceil(c.Interval()*diffusivity/(dy*dy)/c.DiffusionNumber-1e-9))
 }
 
 // Check reports settings that the solver cannot run at all. See also [Plan.Unfit].
@@ -108,6 +124,12 @@ func (c Case) Check() error {
 		return errors.New("C and Z must be finite and not negative, and β positive")
 	case !(c.Alpha >= 0 && c.Alpha <= 1) || !(c.MaxSize > 0 && c.MaxSize <= 1):
 		return errors.New("α must be in [0, 1] and the largest eddy size in (0, 1]")
+	case !(c.SpinUp >= 0 && c.SpinUp < c.End):
+		return fmt.Errorf("time.spin_up is %g, and must be from 0 to below time.end", c.SpinUp)
+	case !(positive(c.forcing()) || c.forcing() == 0):
+		return errors.New("the forcing must be finite and not negative")
+	case slices.ContainsFunc(c.Scalars, func(s Scalar) bool { return !positive(s.Schmidt) || s.Initial == nil }):
+		return errors.New("a scalar needs a positive Schmidt number and an initial profile")
 	}
 	if steps := c.stepsPerSnapshot() * float64(c.Snapshots); !(steps <= MaxSteps) {
 		return fmt.Errorf("a realization would take %.3g Euler steps, and the limit is %d: "+

@@ -21,7 +21,7 @@ type projections [MaxComponents]float64
 // project sets each p = Σ u[start+f(j)]·K(j)/L², and returns q² = Σ p².
 func (p *projections) project(line *Line, start, size int) float64 {
 	p[0], p[1] = projectTwo(line.Fields[0][start:start+size], line.Fields[1][start:start+size])
-	if len(line.Fields) > 2 {
+	if line.components > 2 {
 		w := line.Fields[2][start : start+size]
 		p[2], _ = projectTwo(w, w)
 	}
@@ -55,13 +55,16 @@ func newStirrer(c Case) stirrer { return stirrer{c.Alpha, make([]float64, c.Poin
 func (s stirrer) apply(line *Line, eddy *Eddy, p *projections, q2 float64) {
 	k := eddy.Size / 3
 	for i, field := range line.Fields {
-		own := p[i] * p[i]
-		kept := math.Sqrt((1-s.alpha)*own + s.alpha/float64(len(line.Fields)-1)*(q2-own))
-		sign := float64(eddy.Signs[i])
-		if sign == 0 {
-			sign = p[i]
+		c := 0.0 // a scalar is only mapped
+		if i < line.components {
+			own := p[i] * p[i]
+			kept := math.Sqrt((1-s.alpha)*own + s.alpha/float64(line.components-1)*(q2-own))
+			sign := float64(eddy.Signs[i])
+			if sign == 0 {
+				sign = p[i]
+			}
+			c = 27 / float64(4*(eddy.Size-3)) * (math.Copysign(kept, sign) - p[i])
 		}
-		c := 27 / float64(4*(eddy.Size-3)) * (math.Copysign(kept, sign) - p[i])
 
 		u := field[eddy.Start:][:eddy.Size]
 		old := s.scratch[:copy(s.scratch, u)]
@@ -70,6 +73,9 @@ func (s stirrer) apply(line *Line, eddy *Eddy, p *projections, q2 float64) {
 			u[t] = old[from] + c*float64(t-from)
 			u[middle] = old[from+1] + c*float64(middle-from-1)
 			u[last] = old[from+2] + c*float64(last-from-2)
+		}
+		if line.accounts[carried] != nil {
+			carry(line.accounts[carried][i][eddy.Start:], old, u)
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package solver
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // Jet is a temporal plane jet: a top hat in u with smooth edges, in fluid at rest.
 type Jet struct {
@@ -27,9 +24,3 @@ func (j Jet) Scale() float64 { return j.Velocity }
 func (j Jet) Thickness() float64 { return j.Width }
 
 func (j Jet) String() string { return fmt.Sprintf("jet velocity=%v width=%v", j.Velocity, j.Width) }
-
-// tanh avoids math.Tanh, whose last bit depends on the features of the processor.
-func tanh(x float64) float64 {
-	e := math.Expm1(-2 * math.Abs(x))
-	return math.Copysign(e/(e+2), x)
-}

@@ -119,6 +119,9 @@ func TestInvalidCasesAreRecognised(t *testing.T) {
 	if sums.Finish([]Eddy{{Size: 501}}); sums.Unfit().Status != EddyTooLong {
 		t.Error("an eddy longer than half the line passed")
 	}
+	if mustPlan(t, NewChannel(587.19, 901)).Unfit().Status != Unresolved || mustPlan(t, NewChannel(587.19, 1001)).Unfit().Status != Valid {
+		t.Error("the limit on a channel's spacing is wrong")
+	}
 	if mustPlan(t, NewCase(Jet{10, 100})).Unfit().Status != NotFlatAtEnds {
 		t.Error("a jet far wider than the line passed")
 	}

@@ -1,6 +1,9 @@
 package solver
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Plan is a case made ready to run. It never changes, so threads may share it.
 type Plan struct {
@@ -9,9 +12,10 @@ type Plan struct {
 	TimeStep float64 // δt, s
 
 	initial [][]float64
+	scales  []float64
 }
 
-// background is added to the initial state, as a fraction of the velocity scale. It is far below
+// background is added to the initial state, as a fraction of each field's scale. It is far below
 // anything stored or compared, and keeps a jet's tails from decaying into slow denormal numbers.
 const background = 0x1p-300
 
@@ -22,23 +26,51 @@ func NewPlan(c Case) (*Plan, error) {
 	}
 	p := &Plan{Case: c, Steps: int(c.stepsPerSnapshot())}
 	p.TimeStep = c.Interval() / float64(p.Steps)
-	for component := range c.Components {
-		field := c.Y()
-		for j, y := range field {
-			field[j] = c.Flow.Initial(component, y) + background*c.Flow.Scale()
+	for field, name := range c.Fields() {
+		values, largest := c.initialField(field), 0.0
+		for _, value := range values {
+			largest = max(largest, math.Abs(value))
 		}
-		p.initial = append(p.initial, field)
+		if !(largest <= math.MaxFloat32) {
+			return nil, fmt.Errorf("the initial %s is not finite", name)
+		}
+		scale := c.Flow.Scale()
+		if field >= c.Components {
+			scale = max(largest, 1e-30)
+		}
+		for j := range values {
+			values[j] += background * scale
+		}
+		p.initial, p.scales = append(p.initial, values), append(p.scales, scale)
 	}
 	return p, nil
+}
+
+func (c Case) initialField(field int) []float64 {
+	values := c.Y()
+	for j, y := range values {
+		if field < c.Components {
+			values[j] = c.Flow.Initial(field, y)
+		} else {
+			values[j] = c.Scalars[field-c.Components].Initial(y)
+		}
+	}
+	if c.Walls() && field < c.Components {
+		values[0], values[c.Points-1] = 0, 0
+	}
+	return values
 }
 
 // Initial returns the fields at t = 0, which the caller must not change.
 func (p *Plan) Initial() [][]float64 { return p.initial }
 
-// Euler returns the diffusion step of the case.
-func (p *Plan) Euler() Euler {
-	dy := p.Spacing()
-	return Euler{R: p.Viscosity * p.TimeStep / (dy * dy)}
+// Scale is a field's typical size: the flow's velocity scale, or a scalar's largest value.
+func (p *Plan) Scale(field int) float64 { return p.scales[field] }
+
+// HasMean is false for a velocity component whose true mean is zero: one that starts so and is not forced.
+func (p *Plan) HasMean(field int) bool {
+	values := p.initial[field]
+	return field == 0 || field >= p.Components || spread(values) > 0 || values[0] != background*p.scales[field]
 }
 
 // largestEddy is the most nodes that an eddy may cover, or less than 6 if there are no eddies.
@@ -47,4 +79,12 @@ func (p *Plan) largestEddy() int {
 		return 0
 	}
 	return int(math.Floor(p.MaxSize*float64(p.Points)+1e-9)) / 3 * 3
+}
+
+// stirredNodes is the range [from, to) that eddies may cover: all but the walls.
+func (p *Plan) stirredNodes() (from, to int) {
+	if p.Walls() {
+		return 1, p.Points - 1
+	}
+	return 0, p.Points
 }

@@ -10,7 +10,8 @@ type Advancer interface {
 	// Advance moves the line on by that many Euler steps.
 	Advance(line *Line, steps int)
 	// Horizon is the number of successive steps over which a bound on eddy rates holds. Above 1
-	// it promises that values and differences are weighted means of those one node away.
+	// it promises that values and differences are weighted means of those one node away,
+	// apart from the forcing.
 	Horizon() int
 }
 
@@ -24,7 +25,7 @@ type EddySource interface {
 // Observer is shown the line at each snapshot, from 0. It must not change or keep it.
 type Observer func(snapshot int, line *Line)
 
-// Run takes line from the initial state to the end time. It is the only time loop.
+// Run takes a line from [Plan.NewLine] from the initial state to the end time. It is the only time loop.
 func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Observer) {
 	line.Set(p.initial)
 	observe(0, line)
@@ -39,6 +40,11 @@ func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Obs
 			step += steps
 		}
 		observe(snapshot, line)
+		for _, fields := range &line.accounts {
+			for _, account := range fields {
+				clear(account)
+			}
+		}
 	}
 }
 
@@ -52,7 +58,7 @@ type Runner struct {
 
 // NewRunner returns a runner that advances with advancer: p.Euler() for the solver itself.
 func (p *Plan) NewRunner(advancer Advancer) *Runner {
-	return &Runner{p, NewLine(p.Components, p.Points), advancer, newSampler(p, advancer.Horizon())}
+	return &Runner{p, p.NewLine(), advancer, newSampler(p, advancer.Horizon())}
 }
 
 // Realize computes the realization of stream with that index. It returns the eddy log, which the
@@ -72,8 +78,9 @@ type Replay struct {
 // NewReplay checks that log could come from the case, and returns a source for one run.
 func (p *Plan) NewReplay(log []Eddy) (*Replay, error) {
 	step := 0
+	from, to := p.stirredNodes()
 	for i, eddy := range log {
-		fits := eddy.Start >= 0 && eddy.Size >= smallestEddy && eddy.Size%3 == 0 && eddy.Size <= p.Points-eddy.Start
+		fits := eddy.Start >= from && eddy.Size >= smallestEddy && eddy.Size%3 == 0 && eddy.Size <= to-eddy.Start
 		if !fits || eddy.Step < step || eddy.Step >= p.Steps*p.Snapshots {
 			return nil, fmt.Errorf("eddy %d of the log is out of order or off the line: %+v", i, eddy)
 		}

@@ -12,9 +12,10 @@ import (
 // exceeds the mark.
 type Sampler struct {
 	stirrer
-	plan    *Plan
-	bounds  *bounds
-	horizon int
+	plan     *Plan
+	bounds   *bounds
+	horizon  int
+	from, to int // the nodes that eddies may cover
 
 	generator rand.PCG
 	random    *rand.Rand
@@ -27,6 +28,7 @@ type Sampler struct {
 
 func newSampler(p *Plan, horizon int) *Sampler {
 	s := &Sampler{stirrer: newStirrer(p.Case), plan: p, bounds: newBounds(p), horizon: min(horizon, maxHorizon)}
+	s.from, s.to = p.stirredNodes()
 	s.random = rand.New(&s.generator)
 	return s
 }
@@ -72,7 +74,7 @@ func (s *Sampler) draw(after float64) {
 // try judges a candidate, and applies it if it is an eddy.
 func (s *Sampler) try(line *Line, c *candidate, step int, time float64) bool {
 	start, size := c.start, c.nodes
-	if start < 0 || start+size > s.plan.Points {
+	if start < s.from || start+size > s.to {
 		return false
 	}
 	var p projections
@@ -82,7 +84,7 @@ func (s *Sampler) try(line *Line, c *candidate, step int, time float64) bool {
 	}
 
 	eddy := Eddy{Time: time, Step: step, Start: start, Size: size}
-	for i := range line.Fields {
+	for i := range line.components {
 		positive := p[i] > 0
 		if p[i]*p[i] <= 1e-18*q2 { // v starts at zero, and a fixed sign would give it a false mean
 			positive = s.generator.Uint64()&1 == 0

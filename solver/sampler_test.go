@@ -18,13 +18,13 @@ func replayed(t *testing.T, plan *Plan, log []Eddy) (states history) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan.Run(NewLine(plan.Components, plan.Points), plan.Euler(), replay, states.observe)
+	plan.Run(plan.NewLine(), plan.Euler(), replay, states.observe)
 	return states
 }
 
 // awkwardCases reach the ends of the line and the limits of each setting.
 func awkwardCases() []Case {
-	cases := make([]Case, 5)
+	cases := make([]Case, 7)
 	for i := range cases {
 		cases[i] = defaultJet()
 		cases[i].Points, cases[i].Length, cases[i].End, cases[i].Snapshots = 131+8*i+i, 0.02, 0.03, 7
@@ -34,6 +34,10 @@ func awkwardCases() []Case {
 	cases[2].Beta, cases[2].Z = math.Inf(1), 0
 	cases[3].DiffusionNumber, cases[3].Snapshots = 0.5, 1
 	cases[4].MaxSize, cases[4].Beta, cases[4].Z = 0.2, 20, 400
+	cases[5].Flow, cases[5].Diagnostics = MixingLayer{10, 0.004}, true
+	cases[5].Scalars = []Scalar{{"fast", 0.3, math.Abs}, {"slow", 5, func(y float64) float64 { return 300 + y }}}
+	cases[6] = NewChannel(100, 62)
+	cases[6].End, cases[6].SpinUp, cases[6].Snapshots, cases[6].Z, cases[6].C = 20, 10, 7, 1, 3
 	return cases
 }
 
@@ -55,7 +59,7 @@ func (a *audit) Stir(line *Line, step int) int {
 					a.t.Fatalf("the classes skip size %d", next)
 				}
 				next += 3
-				for start := 0; start+size.nodes <= a.plan.Points; start++ {
+				for start := a.from; start+size.nodes <= a.to; start++ {
 					q2 := new(projections).project(line, start, size.nodes)
 					if q2 <= size.viscous+1e-20 || size.length >= betaT*math.Sqrt(q2) {
 						continue
@@ -81,7 +85,7 @@ func TestNoEddyExceedsItsBound(t *testing.T) {
 		for index := range 3 {
 			a := &audit{Sampler: newSampler(plan, maxHorizon), t: t}
 			a.reset(plan.Stream(1), index)
-			plan.Run(NewLine(c.Components, c.Points), plan.Euler(), a, ignore)
+			plan.Run(plan.NewLine(), plan.Euler(), a, ignore)
 			if a.possible == 0 || len(a.log) < 5 {
 				t.Fatalf("%d possible eddies and %d real ones prove nothing", a.possible, len(a.log))
 			}

@@ -16,11 +16,15 @@ type Stream [sha256.Size]byte
 // Stream returns the case's sequence for a seed. It depends on the seed and the physical
 // settings and on nothing else. A setting added later must enter only when off its default.
 func (c Case) Stream(seed int64) Stream {
-	return sha256.Sum256(fmt.Appendf(nil,
+	key := fmt.Appendf(nil,
 		"seed=%d %v viscosity=%v components=%d points=%d length=%v end=%v snapshots=%d "+
 			"diffusion_number=%v c=%v z=%v beta=%v alpha=%v max_size=%v",
 		seed, c.Flow, c.Viscosity, c.Components, c.Points, c.Length, c.End, c.Snapshots,
-		c.DiffusionNumber, c.C, c.Z, c.Beta, c.Alpha, c.MaxSize))
+		c.DiffusionNumber, c.C, c.Z, c.Beta, c.Alpha, c.MaxSize)
+	for i, scalar := range c.Scalars {
+		key = fmt.Append(key, " scalar ", scalar.Name, scalar.Schmidt, c.initialField(c.Components+i))
+	}
+	return sha256.Sum256(key)
 }
 
 // Branch returns a named sequence that shares no realization with that of any seed.

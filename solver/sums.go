@@ -25,33 +25,54 @@ const (
 // Sums holds the statistics of an ensemble as integers. Integers add up alike in any order, so
 // the result does not depend on how realizations were shared among threads, ranks or restarts.
 //
-// Each velocity is rounded once, to q = round(u·2³¹/B), where B is the first power of two from
-// four times the flow's scale. The sums hold up to 2³¹ realizations.
+// Each value is rounded once, to q = round(u·2³¹/B), where B is the first power of two from four
+// times the field's scale. The sums hold up to 2³¹ realizations.
 type Sums struct {
-	// Values is Σq, Σ(q² mod 2³²) and Σ⌊q²/2³²⌋ as [snapshot, field, 3, node], with the nodes
-	// rounded up to a multiple of 16, and then the tallies. Ensembles combine by adding Values.
+	// Values is Σq, Σ(q² mod 2³²) and Σ⌊q²/2³²⌋ as [snapshot, row, 3, node], with a row for each
+	// field and the nodes rounded up to a multiple of 16. Then come any histograms, and the
+	// tallies. Ensembles combine by adding Values.
 	Values []int64
 
-	plan  *Plan
-	row   int     // nodes, rounded up
-	scale float64 // 2³¹/B
+	plan   *Plan
+	row    int       // nodes, rounded up
+	scales []float64 // 2³¹/B, for each row
+}
+
+// SumValues is the length of [Sums.Values].
+func (p *Plan) SumValues() int {
+	rows := (p.Snapshots + 1) * p.sumRows() * 3
+	if p.Diagnostics {
+		rows += 2
+	}
+	return rows*roundUp(p.Points, kernel.Granule) + int(tallies)
 }
 
 // NewSums returns the sums of no realizations. It reuses the memory of old, which may be nil.
 func (p *Plan) NewSums(old *Sums) *Sums {
-	s := &Sums{plan: p, row: roundUp(p.Points, kernel.Granule)}
-	s.scale = math.Ldexp(1, 31-int(math.Ceil(math.Log2(4*p.Flow.Scale()))))
-	if n := (p.Snapshots+1)*p.Components*3*s.row + int(tallies); old != nil && len(old.Values) == n {
+	s := &Sums{plan: p, row: roundUp(p.Points, kernel.Granule), scales: make([]float64, (1+accounts)*len(p.initial))}
+	scale := func(largest float64) float64 { return math.Ldexp(1, 31-int(math.Ceil(math.Log2(4*largest)))) }
+	// A channel is fastest when it is laminar, and its walls dissipate steadily.
+	wallStress, nodes := p.forcing()*p.Length/2, float64(p.Points)
+	laminar, wallLoss := wallStress*p.Length/(4*p.Viscosity), 2*wallStress*wallStress/p.Viscosity*p.Interval()
+	for field, typical := range p.scales {
+		largest, loss := typical, nodes*typical*typical
+		if field < p.Components {
+			largest, loss = max(largest, laminar), loss+100*wallLoss
+		}
+		s.scales[field] = scale(largest)
+		s.scales[p.accountRow(carried, field)], s.scales[p.accountRow(dissipated, field)] = scale(nodes*largest), scale(loss)
+	}
+	if old != nil && len(old.Values) == p.SumValues() {
 		s.Values = old.Values
 		clear(s.Values)
 	} else {
-		s.Values = vector.Aligned[int64](n)
+		s.Values = vector.Aligned[int64](p.SumValues())
 	}
 	return s
 }
 
-func (s *Sums) rows(snapshot, field int) (sum, low, high []int64) {
-	all := s.Values[(snapshot*s.plan.Components+field)*3*s.row:]
+func (s *Sums) rows(snapshot, row int) (sum, low, high []int64) {
+	all := s.Values[(snapshot*s.plan.sumRows()+row)*3*s.row:]
 	return all[:s.row], all[s.row:][:s.row], all[2*s.row:][:s.row]
 }
 
@@ -66,17 +87,27 @@ func (s *Sums) Count(t Tally) int { return int(*s.tally(t)) }
 // Observe adds one snapshot of a realization. It is an [Observer].
 func (s *Sums) Observe(snapshot int, line *Line) {
 	for field, padded := range line.padded {
-		sum, low, high := s.rows(snapshot, field)
-		u := padded[kernel.Margin:][:s.row]
-		clear(u[s.plan.Points:]) // what kernels leave past the end must not reach the sums
-		if !kernel.Accumulate(sum, low, high, u, s.scale) {
-			*s.tally(Overflows)++
+		s.add(snapshot, field, padded[kernel.Margin:][:s.row])
+	}
+	for account, fields := range &line.accounts {
+		for field, values := range fields {
+			s.add(snapshot, s.plan.accountRow(account, field), values)
 		}
+	}
+}
+
+func (s *Sums) add(snapshot, row int, values []float64) {
+	clear(values[s.plan.Points:]) // what kernels leave past the end must not reach the sums
+	if sum, low, high := s.rows(snapshot, row); !kernel.Accumulate(sum, low, high, values, s.scales[row]) {
+		*s.tally(Overflows)++
 	}
 }
 
 // Finish counts a realization whose snapshots have all been observed.
 func (s *Sums) Finish(log []Eddy) {
+	if s.plan.Diagnostics {
+		s.countEddies(log)
+	}
 	*s.tally(Realizations)++
 	*s.tally(Eddies) += int64(len(log))
 	for i := range log {
@@ -107,7 +138,7 @@ func (s *Sums) Absorb(others ...*Sums) {
 // Mean writes the ensemble mean of a field at a snapshot to dst.
 func (s *Sums) Mean(dst []float64, snapshot, field int) {
 	sum, _, _ := s.rows(snapshot, field)
-	divisor := float64(s.Count(Realizations)) * s.scale
+	divisor := float64(s.Count(Realizations)) * s.scales[field]
 	for j := range dst {
 		dst[j] = float64(sum[j]) / divisor
 	}
@@ -130,6 +161,6 @@ func (s *Sums) RMS(dst []float64, snapshot, field int) {
 		meanTop, meanBottom := bits.Mul64(magnitude, magnitude)
 		bottom, borrow := bits.Sub64(bottom, meanBottom, 0)
 		top -= meanTop + borrow
-		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / (float64(n) * s.scale)
+		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / (float64(n) * s.scales[field])
 	}
 }

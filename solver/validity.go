@@ -35,21 +35,27 @@ func fault(status Status, format string, arguments ...any) Fault {
 	return Fault{status, fmt.Sprintf(format, arguments...)}
 }
 
+const fewestSpacings = 25
+
 const longerLine = "raise grid.length, and grid.points with it"
 
 // Unfit applies the tests that need no realization. A valid case gives the zero Fault.
 func (p *Plan) Unfit() Fault {
-	const fewestNodes = 25
-	if nodes := p.Flow.Thickness() / p.Spacing(); nodes < fewestNodes*(1-1e-9) {
-		return fault(Unresolved, "the grid cannot resolve the flow: its width spans %.3g spacings and needs %d; "+
-			"raise grid.points to %.0f or more, or raise flow.width",
-			nodes, fewestNodes, math.Ceil(fewestNodes*p.Length/p.Flow.Thickness()-1e-9)+1)
+	if spacings := p.Flow.Thickness() / p.Spacing(); spacings < fewestSpacings*(1-1e-9) {
+		found := fmt.Sprintf("its width spans %.3g spacings and needs %d", spacings, fewestSpacings)
+		if channel, ok := p.Flow.(Channel); ok {
+			found = fmt.Sprintf("its spacing is %.3g wall units, over the limit of 1.25", p.Spacing()*channel.ReTau)
+		}
+		return fault(Unresolved, "the grid cannot resolve the flow: %s; raise grid.points to %.0f or more",
+			found, math.Ceil(fewestSpacings*p.Length/p.Flow.Thickness()-1e-9)+1)
+	} else if p.Walls() {
+		return Fault{}
 	}
 	u := p.initial[0]
 	for _, end := range p.ends(u) {
 		if spread(end) > 1e-3*spread(u) || spread(u) < 1e-3*p.Flow.Scale() {
 			return fault(NotFlatAtEnds, "the line cannot hold the flow: the initial profile is not flat at its ends; "+
-				"%s, or lower flow.width", longerLine)
+				"%s, or make the flow narrower", longerLine)
 		}
 	}
 	return Fault{}
@@ -58,7 +64,9 @@ func (p *Plan) Unfit() Fault {
 // Unfit applies the tests that judge a whole ensemble. A valid one gives the zero Fault.
 func (s *Sums) Unfit() Fault {
 	if s.Count(Overflows) > 0 {
-		return fault(Overflowed, "a velocity passed %g m/s, the most that the statistics can hold", 0x1p31/s.scale)
+		return fault(Overflowed, "a value passed the most that the statistics can hold, which is %g for a velocity", 0x1p31/s.scales[0])
+	} else if s.plan.Walls() { // the other tests are for free flows
+		return Fault{}
 	}
 	if all, smallest := s.Count(Eddies), s.Count(SmallestEddies); all >= 100 && 10*smallest > 3*all {
 		return fault(EddiesAtGridScale, "%.0f%% of the eddies have the smallest size that the grid allows, and the "+

@@ -16,13 +16,13 @@ const Magnitude = "magnitude"
 type Errors map[string][]float64
 
 // RealizationErrors compares a trajectory with one realization.
-func RealizationErrors(c solver.Case, got, want Trajectory) Errors {
+func RealizationErrors(c *solver.Plan, got, want Trajectory) Errors {
 	return compare(c, got, want, false)
 }
 
-// MomentErrors compares statistics. The true means of v and w are zero, so their errors are
+// MomentErrors compares statistics. Where the true mean is zero, as for v, the error is
 // relative to ‖u‖. The rms are listed as u_rms and so on, if both sides have them.
-func MomentErrors(c solver.Case, got, want Moments) Errors {
+func MomentErrors(c *solver.Plan, got, want Moments) Errors {
 	errors := compare(c, got.Mean, want.Mean, true)
 	for field := range min(len(got.RMS.Fields), len(want.RMS.Fields)) {
 		name := c.Fields()[field] + "_rms"
@@ -42,19 +42,19 @@ func SamplingError(m Moments, realizations int) Errors {
 	return Errors{"u": errors}
 }
 
-func compare(c solver.Case, got, want Trajectory, againstU bool) Errors {
+func compare(c *solver.Plan, got, want Trajectory, againstU bool) Errors {
 	errors := Errors{}
 	for time := range want.Times() {
 		u := want.At(time, 0)
 		for field, name := range c.Fields() {
 			a, b := got.At(time, field), want.At(time, field)
-			if againstU {
+			if againstU && !c.HasMean(field) {
 				errors[name] = append(errors[name], ratio(distance(a, b), floats.Norm(u, 2)))
 			} else {
 				errors[name] = append(errors[name], relative(a, b, u))
 			}
 		}
-		errors[Magnitude] = append(errors[Magnitude], relative(got.magnitude(time), want.magnitude(time), u))
+		errors[Magnitude] = append(errors[Magnitude], relative(got.magnitude(time, c.Components), want.magnitude(time, c.Components), u))
 	}
 	return errors
 }
@@ -84,9 +84,9 @@ func distance(a, b []float64) float64 {
 	return math.Sqrt(sum)
 }
 
-func (t Trajectory) magnitude(time int) []float64 {
+func (t Trajectory) magnitude(time, components int) []float64 {
 	magnitude := make([]float64, t.Points)
-	for field := range t.Fields {
+	for field := range components {
 		for j, value := range t.At(time, field) {
 			magnitude[j] += value * value
 		}

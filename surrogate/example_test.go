@@ -52,7 +52,7 @@ func Example() {
 
 	var truth surrogate.Moments
 	truth.Set(sums)
-	errors := surrogate.MomentErrors(settings, model.NewOperator().Predict(set.Cases[0]), truth)
+	errors := surrogate.MomentErrors(plan, model.NewOperator().Predict(set.Cases[0]), truth)
 	fmt.Println("mean u within 3 % at the end:", errors["u"][settings.Snapshots] < 0.03)
 	// Output: mean u within 3 % at the end: true
 }

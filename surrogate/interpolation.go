@@ -11,7 +11,7 @@ import (
 )
 
 // Interpolate is what a surrogate has to beat: the statistics of the training cases, divided by
-// their velocity scales and interpolated to the target's parameters. It uses a cubic polyharmonic
+// their scales and interpolated to the target's parameters. It uses a cubic polyharmonic
 // spline through the nearest cases, so they may lie on a grid or be scattered.
 func (m *Model) Interpolate(target Case, cases []Case, read func(Case) (Moments, error)) (Moments, error) {
 	const mostNeighbours = 24
@@ -55,8 +55,8 @@ func (m *Model) Interpolate(target Case, cases []Case, read func(Case) (Moments,
 		if err != nil {
 			return Moments{}, err
 		}
-		weight := weights.AtVec(i) / total * target.Flow.Scale() / one.Flow.Scale()
 		for field := range sum.Mean.Fields {
+			weight := weights.AtVec(i) / total * target.Scale(field) / one.Scale(field)
 			floats.AddScaled(sum.Mean.Fields[field], weight, moments.Mean.Fields[field])
 			floats.AddScaled(sum.RMS.Fields[field], weight, moments.RMS.Fields[field])
 		}

@@ -26,12 +26,12 @@ func TestMeanPredictorsLearnAnUnseenCase(t *testing.T) {
 	set, data := simulate(t, 4, 6, 5)
 	unseen := set.Cases[2]
 	set.Cases = set.Cases[:2]
-	errors := MomentErrors(unseen.Case, train(t, Mean, set, 150).NewOperator().Predict(unseen), data.moments[2])
+	errors := MomentErrors(unseen.Plan, train(t, Mean, set, 150).NewOperator().Predict(unseen), data.moments[2])
 	below(t, "mean", errors["u"], 0.1)
-	errors = MomentErrors(unseen.Case, train(t, Statistics, set, 300).NewOperator().Predict(unseen), data.moments[2])
+	errors = MomentErrors(unseen.Plan, train(t, Statistics, set, 300).NewOperator().Predict(unseen), data.moments[2])
 	below(t, "statistics", errors["u"], 0.04)
 	below(t, "its rms", errors["v_rms"][6:], 0.2)
-	errors = MomentErrors(unseen.Case, train(t, Realization, set, 40).NewOperator().Predict(set.Cases[0]), data.moments[0])
+	errors = MomentErrors(unseen.Plan, train(t, Realization, set, 40).NewOperator().Predict(set.Cases[0]), data.moments[0])
 	below(t, "realization", errors["u"], 0.15)
 }
 
@@ -44,7 +44,7 @@ func TestLearnedDiffusionFollowsAnUnseenRealization(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		below(t, string(kind), RealizationErrors(unseen.Case, got, truth)["u"], limit)
+		below(t, string(kind), RealizationErrors(unseen.Plan, got, truth)["u"], limit)
 	}
 }
 
@@ -56,7 +56,7 @@ func TestExactDiffusionSeparatesTheTwoReplays(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return slices.Max(RealizationErrors(c.Case, got, data.realizations[0][0])["u"])
+		return slices.Max(RealizationErrors(c.Plan, got, data.realizations[0][0])["u"])
 	}
 	if onTime, late := errorOf(Hybrid), errorOf(Diffusion); onTime != 0 || late < 1e-3 || late > 0.3 {
 		t.Errorf("eddies at their steps give an error of %g, and after the interval %g", onTime, late)
@@ -75,7 +75,7 @@ func TestHybridSamplesItsOwnEddies(t *testing.T) {
 	}
 	var got Moments
 	got.Set(sample(200))
-	below(t, "mean", MomentErrors(c.Case, got, data.moments[0])["u"], 0.04)
+	below(t, "mean", MomentErrors(c.Plan, got, data.moments[0])["u"], 0.04)
 
 	for _, factor := range []float32{30, float32(math.NaN())} {
 		for i := range model.Weights {
@@ -111,8 +111,8 @@ func TestResidualVanishesForTheMidpointRule(t *testing.T) {
 }
 
 func TestErrorsAgainstZeroFieldsAreFinite(t *testing.T) {
-	c := smallCase(t, 4, 0).Case
-	got, want := NewMoments(c, 2), NewMoments(c, 2)
+	c := smallCase(t, 4, 0).Plan
+	got, want := NewMoments(c.Case, 2), NewMoments(c.Case, 2)
 	got.Mean.At(1, 0)[0], got.Mean.At(1, 1)[0], got.RMS.At(1, 0)[0], want.Mean.At(1, 0)[0] = 3, 4, 1, 2
 	for _, errors := range []Errors{MomentErrors(c, got, want), RealizationErrors(c, got.Mean, want.Mean)} {
 		for field, expected := range map[string]float64{"u": 0.5, "v": 2, Magnitude: 1.5} {

@@ -100,19 +100,19 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 		}
 	}
 	m.Network.Points = cases[0].Points
-	m.Network.Inputs, m.Network.Outputs = m.channels(cases[0].Components)
+	m.Network.Inputs, m.Network.Outputs = m.channels(cases[0])
 	return m, m.Fits(cases[0])
 }
 
 // channels is the number of inputs and of outputs, or zeros for an unknown kind.
-func (m *Model) channels(fields int) (inputs, outputs int) {
-	switch m.Kind {
+func (m *Model) channels(c Case) (inputs, outputs int) {
+	switch fields := c.Components; m.Kind {
 	case Realization, Mean: // the fields, the time and the conditions → increments
 		return fields + 1 + len(m.conditions()), fields
 	case Diffusion: // the fields and the interval's length → increments
 		return fields + 1, fields
-	case Statistics: // the initial u, the time and the conditions → the mean of u, and each rms
-		return 2 + len(m.conditions()), 1 + fields
+	case Statistics: // the initial u, the time and the conditions → the means that are not zero, and each rms
+		return 2 + len(m.conditions()), len(statisticsOutputs(c))
 	case Hybrid: // one field's second difference, and the lengths of the advance and of a step → increment
 		return 3, 1
 	}
@@ -121,7 +121,10 @@ func (m *Model) channels(fields int) (inputs, outputs int) {
 
 // Fits reports whether the network has the shape that this kind needs for the case.
 func (m *Model) Fits(c Case) error {
-	inputs, outputs := m.channels(c.Components)
+	if m.Kind != Statistics && len(c.Scalars) > 0 || m.Kind.NeedsEddies() && c.Walls() {
+		return fmt.Errorf("a surrogate of kind %s cannot learn this flow or its scalars: use the kind statistics", m.Kind)
+	}
+	inputs, outputs := m.channels(c)
 	if n := m.Network; inputs == 0 || n.Points != c.Points || n.Inputs != inputs || n.Outputs != outputs {
 		return fmt.Errorf("the network %+v is not one of kind %q for %d components on %d points", n, m.Kind, c.Components, c.Points)
 	}

@@ -1,11 +1,53 @@
 package surrogate
 
-// The kind Statistics maps the initial profile, a time and the parameters straight to the mean
-// of u and the rms of every field. The other fields' means are zero by symmetry.
+import "slices"
 
-// rmsUnit is the unit of the rms outputs, as a fraction of the velocity scale. It brings them to
-// the size of the mean.
-const rmsUnit = 0.2
+// The kind Statistics maps the initial profile, a time and the parameters straight to the fields'
+// mean and rms profiles.
+
+// output is one channel of that map.
+type output struct {
+	series, field int
+	unit          float64
+	symmetric     bool // about y = 0
+}
+
+// statisticsOutputs lists the means that are not zero by symmetry, and then every rms.
+func statisticsOutputs(c Case) (outputs []output) {
+	const rmsUnit = 0.2 // brings an rms to the size of a mean
+	initial := c.Initial()
+	flowIsSymmetric := !slices.ContainsFunc(initial[:c.Components], isLopsided)
+	for _, series := range []int{Means, RMS} {
+		for field := range initial {
+			o := output{series, field, c.Scale(field), flowIsSymmetric && !isLopsided(initial[field])}
+			if series == RMS {
+				o.unit *= rmsUnit
+			}
+			if series == RMS || c.HasMean(field) {
+				outputs = append(outputs, o)
+			}
+		}
+	}
+	return outputs
+}
+
+func isLopsided(profile []float64) bool {
+	for j := range len(profile) / 2 {
+		if profile[j] != profile[len(profile)-1-j] {
+			return true
+		}
+	}
+	return false
+}
+
+// symmetrize averages a symmetric statistic with its mirror image, which halves the variance of
+// its sampling noise.
+func (o output) symmetrize(profile []float64) {
+	for j, k := 0, len(profile)-1; j < k && o.symmetric; j, k = j+1, k-1 {
+		profile[j] = (profile[j] + profile[k]) / 2
+		profile[k] = profile[j]
+	}
+}
 
 func (m *Model) statisticsTask(set TrainingSet) task {
 	first := set.Cases[0]
@@ -16,16 +58,13 @@ func (m *Model) statisticsTask(set TrainingSet) task {
 		c, at := set.locate(d.index, 1, first.Snapshots)
 		at.Snapshot++
 		m.setStatisticsInput(input, c, float64(at.Snapshot)*c.Interval())
-		for channel := range t.targets {
-			unit := c.Flow.Scale()
-			if at.Series = Means; channel > 0 {
-				at.Series, at.Field, unit = RMS, channel-1, rmsUnit*unit
-			}
+		for channel, o := range statisticsOutputs(c) {
+			at.Series, at.Field = o.series, o.field
 			if err := set.Profile(profile, at); err != nil {
 				return err
 			}
-			mirrorIfSymmetric(profile, c)
-			target.setScaled(channel, profile, unit)
+			o.symmetrize(profile)
+			target.setScaled(channel, profile, o.unit)
 		}
 		return nil
 	}
@@ -38,40 +77,27 @@ func (m *Model) setStatisticsInput(input sample, c Case, time float64) {
 	m.setConditions(input, 2, c)
 }
 
-// mirrorIfSymmetric averages a profile with its mirror image, if the flow starts as its own. That
-// halves the variance of the sampling noise.
-func mirrorIfSymmetric(profile []float64, c Case) {
-	u, last := c.Initial()[0], len(profile)-1
-	for j := range len(u) / 2 {
-		if u[j] != u[last-j] {
-			return
-		}
-	}
-	for j := range len(u) / 2 {
-		profile[j] = (profile[j] + profile[last-j]) / 2
-		profile[last-j] = profile[j]
-	}
-}
-
 // Statistics evaluates a model of kind Statistics at any times, in s.
 func (o *Operator) Statistics(c Case, times []float64) Moments {
-	moments := NewMoments(c.Case, len(times))
+	moments, outputs := NewMoments(c.Case, len(times)), statisticsOutputs(c)
 	for i, time := range times {
-		mean := moments.Mean.At(i, 0)
 		if time == 0 {
-			copy(mean, c.Initial()[0])
+			for field, profile := range c.Initial() {
+				copy(moments.Mean.At(i, field), profile)
+			}
 			continue
 		}
 		o.setStatisticsInput(o.input, c, time)
 		o.evaluate()
-		o.output.addTo(mean, 0, c.Flow.Scale())
-		mirrorIfSymmetric(mean, c)
-		for field := range c.Components {
-			rms := moments.RMS.At(i, field)
-			o.output.addTo(rms, 1+field, rmsUnit*c.Flow.Scale())
-			mirrorIfSymmetric(rms, c)
-			for j := range rms {
-				rms[j] = max(rms[j], 0)
+		for channel, output := range outputs {
+			profile := moments.Mean.At(i, output.field)
+			if output.series == RMS {
+				profile = moments.RMS.At(i, output.field)
+			}
+			o.output.addTo(profile, channel, output.unit)
+			output.symmetrize(profile)
+			for j := 0; j < len(profile) && output.series == RMS; j++ {
+				profile[j] = max(profile[j], 0)
 			}
 		}
 	}

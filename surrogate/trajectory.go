@@ -14,7 +14,7 @@ type Trajectory struct {
 
 // NewTrajectory returns zeros for so many times.
 func NewTrajectory(c solver.Case, times int) Trajectory {
-	t := Trajectory{make([][]float64, c.Components), c.Points}
+	t := Trajectory{make([][]float64, len(c.Fields())), c.Points}
 	for field := range t.Fields {
 		t.Fields[field] = make([]float64, times*c.Points)
 	}
@@ -54,7 +54,7 @@ func (m *Moments) Set(sums *solver.Sums) {
 		*m = NewMoments(c, c.Snapshots+1)
 	}
 	for snapshot := range c.Snapshots + 1 {
-		for field := range c.Components {
+		for field := range m.Mean.Fields {
 			sums.Mean(m.Mean.At(snapshot, field), snapshot, field)
 			sums.RMS(m.RMS.At(snapshot, field), snapshot, field)
 		}
@@ -73,6 +73,6 @@ func NewRecording(plan *solver.Plan) (Trajectory, solver.Observer) {
 
 func record(plan *solver.Plan, advancer solver.Advancer, eddies solver.EddySource) Trajectory {
 	t, observe := NewRecording(plan)
-	plan.Run(solver.NewLine(plan.Components, plan.Points), advancer, eddies, observe)
+	plan.Run(plan.NewLine(), advancer, eddies, observe)
 	return t
 }

@@ -224,6 +224,9 @@ func (b bench) open(dir string) (dataset.Dataset, *configs.Config) {
 	c, err := configs.Parse(dir, stored.Settings)
 	b.check(err)
 	grid := solver.Case{Components: c.Flow.Components, Points: c.Grid.Points, Snapshots: c.Time.Snapshots}
+	for _, scalar := range c.Flow.Scalars {
+		grid.Scalars = append(grid.Scalars, solver.Scalar{Name: scalar.Name})
+	}
 	return dataset.Dataset{Dir: b.path(dir), Grid: dataset.Grid{Fields: grid.Fields(), Y: grid.Y(), Times: grid.Times()}}, c
 }
 

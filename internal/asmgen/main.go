@@ -34,6 +34,13 @@ func (s isa) load(from Mem) reg.VecVirtual {
 	return v
 }
 
+// apply emits a three-operand instruction into a new register: left ∘ right.
+func (s isa) apply(instruction func(...Op), left reg.VecVirtual, right Op) reg.VecVirtual {
+	result := s.vector()
+	instruction(right, left, result)
+	return result
+}
+
 // pointer and integer load the kernel's argument of that name.
 func pointer(name string) Mem          { return Mem{Base: integer(name)} }
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }

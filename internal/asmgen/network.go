@@ -36,13 +36,6 @@ func splat(x float32) Mem {
 	return splats[bits]
 }
 
-// apply emits a three-operand instruction into a new register: left ∘ right.
-func (s isa) apply(instruction func(...Op), left reg.VecVirtual, right Op) reg.VecVirtual {
-	result := s.vector()
-	instruction(right, left, result)
-	return result
-}
-
 // polynomial evaluates coefficients, highest power first, by Horner's rule.
 func (s isa) polynomial(x reg.VecVirtual, coefficients ...float32) reg.VecVirtual {
 	sum := s.load(splat(coefficients[0]))

@@ -11,7 +11,9 @@ import (
 // The plain twins in solver/internal/kernel say what each kernel computes.
 func solverKernels() {
 	for _, s := range []isa{avx2, avx512} {
-		s.diffuse()
+		s.diffuse("diffuse", false)
+		s.diffuse("diffuseForced", true)
+		s.dissipate()
 		s.accumulate()
 	}
 	narrow()
@@ -22,12 +24,13 @@ func solverKernels() {
 }
 
 // diffuse works in place: the old values of the previous vector stay in a register.
-func (s isa) diffuse() {
-	begin("diffuse"+s.name, "func(u *float64, n int, r float64)")
+func (s isa) diffuse(name string, forced bool) {
+	begin(name+s.name, "func(u *float64, n int, r, push float64)")
 	u, n := pointer("u"), integer("n")
-	r, two, previous := s.vector(), s.vector(), s.vector()
+	r, push, two, previous := s.vector(), s.vector(), s.vector(), s.vector()
+	VBROADCASTSD(argument("push"), push)
 	VBROADCASTSD(argument("r"), r)
-	VBROADCASTSD(ConstData("two"+s.name, F64(2)), two)
+	VBROADCASTSD(ConstData("two"+name+s.name, F64(2)), two)
 	VBROADCASTSD(u.Offset(-8), previous)
 	current := s.load(u)
 
@@ -45,6 +48,9 @@ func (s isa) diffuse() {
 		VADDPD(right, left, left)
 		VFNMADD231PD(two, current, left)
 		VFMADD213PD(current, r, left)
+		if forced {
+			VADDPD(push, left, left)
+		}
 		VMOVUPD(left, u.Offset(offset))
 		return next
 	}
@@ -57,6 +63,23 @@ func (s isa) diffuse() {
 	VMOVAPD(at, current)
 	advance(128, u)
 	countDown(n, 16, "loop")
+	end()
+}
+
+func (s isa) dissipate() {
+	begin("dissipate"+s.name, "func(loss, u *float64, n int, r float64)")
+	loss, u, n, r := pointer("loss"), pointer("u"), integer("n"), s.vector()
+	VBROADCASTSD(argument("r"), r)
+	Label("loop")
+	at := s.load(u)
+	below, above := s.apply(VSUBPD, at, u.Offset(-8)), s.apply(VSUBPD, s.load(u.Offset(8)), at)
+	bend, sum := s.apply(VSUBPD, above, below), s.apply(VMULPD, above, above)
+	VFMADD231PD(below, below, sum)
+	VFNMADD231PD(s.apply(VMULPD, bend, bend), r, sum)
+	VFMADD213PD(loss, r, sum)
+	VMOVUPD(sum, loss)
+	advance(s.bytes, loss, u)
+	countDown(n, s.bytes/8, "loop")
 	end()
 }
 

@@ -33,8 +33,40 @@ type Provenance struct {
 
 // Grid is what all cases of a dataset share.
 type Grid struct {
-	Fields   []string
-	Y, Times []float64
+	Fields       []string
+	Components   int // the first so many fields are velocities, and the rest scalars
+	Y, Times     []float64
+	Length, Time string // units; empty if the flow is without dimensions
+}
+
+// Units names the unit with those powers of length and time, as in m2/s3.
+func (g Grid) Units(length, time int) string {
+	power := func(unit string, n int) string {
+		if n > 1 {
+			return fmt.Sprint(unit, n)
+		}
+		return unit
+	}
+	text := "1"
+	if g.Length == "" {
+		return text
+	} else if length > 0 {
+		text = power(g.Length, length)
+	} else if time > 0 {
+		return power(g.Time, time)
+	}
+	if time < 0 {
+		text += "/" + power(g.Time, -time)
+	}
+	return text
+}
+
+// FieldUnits is the unit of a field.
+func (g Grid) FieldUnits(field int) string {
+	if field < g.Components {
+		return g.Units(1, -1)
+	}
+	return g.Units(0, 0)
 }
 
 // values is the length of one field of one realization.

@@ -25,7 +25,7 @@ func newDataset(t *testing.T) Dataset {
 	d := Dataset{
 		Dir:        filepath.Join(t.TempDir(), "étude 100%b"),
 		Provenance: Provenance{"abc", 1, strings.Repeat("# long settings\n", 5000)},
-		Grid:       Grid{[]string{"u", "v"}, []float64{-1, 0, 1}, []float64{0, 1}},
+		Grid:       Grid{[]string{"u", "v"}, 2, []float64{-1, 0, 1}, []float64{0, 1}, "m", "s"},
 	}
 	check(t, d.Prepare())
 	return d

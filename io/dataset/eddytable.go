@@ -38,12 +38,12 @@ type eddyTable struct {
 	signs    []*column[int8]
 }
 
-func newEddyTable(f *h5.File, fields []string, checking bool) *eddyTable {
-	t := &eddyTable{time: newColumn[float64](f, "time", "s", checking)}
+func newEddyTable(f *h5.File, g Grid, checking bool) *eddyTable {
+	t := &eddyTable{time: newColumn[float64](f, "time", g.Units(0, 1), checking)}
 	for _, name := range []string{"case", "realization", "step", "start", "size"} {
 		t.integers = append(t.integers, newColumn[int32](f, name, "1", checking))
 	}
-	for _, name := range fields {
+	for _, name := range g.Fields[:g.Components] {
 		t.signs = append(t.signs, newColumn[int8](f, "sign_"+name, "1", checking))
 	}
 	return t

@@ -18,7 +18,7 @@ func (d Dataset) WriteRealizations(c Catalog, streams []int64, keep int, paramet
 	cases, times, y := d.writeAxes(f, len(streams), parameters)
 	realizations := h5.NewAxis(f, "realization", "1", indices(keep))
 	f.AddGroup("eddies")
-	counts, eddies := h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations), newEddyTable(f, d.Fields, false)
+	counts, eddies := h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations), newEddyTable(f, d.Grid, false)
 
 	var mappings []h5.Mapping
 	for i, stream := range streams {
@@ -33,8 +33,8 @@ func (d Dataset) WriteRealizations(c Catalog, streams []int64, keep int, paramet
 	if err := d.copyEddies(eddies, func(count []int32, i int) { counts.Write(count, i) }, c, streams, keep); err != nil {
 		return err
 	}
-	for _, name := range d.Fields {
-		h5.NewView(f, name, "m/s", mappings, cases, realizations, times, y)
+	for field, name := range d.Fields {
+		h5.NewView(f, name, d.FieldUnits(field), mappings, cases, realizations, times, y)
 	}
 	return f.Close()
 }
@@ -68,7 +68,7 @@ func (d Dataset) CheckEddyTable(c Catalog, streams []int64, keep int) error {
 	}
 	defer f.Discard()
 	counts := h5.OpenArray[int32](f, "eddy_count", len(streams), keep)
-	err = d.copyEddies(newEddyTable(f, d.Fields, true), func(want []int32, i int) { expect(f, counts, want, i) }, c, streams, keep)
+	err = d.copyEddies(newEddyTable(f, d.Grid, true), func(want []int32, i int) { expect(f, counts, want, i) }, c, streams, keep)
 	return errors.Join(err, f.Close())
 }
 

@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"eddyline/io/dataset/internal/h5"
 )
@@ -25,14 +27,16 @@ func (g Grid) writeAxes(f *h5.File, count int, parameters []Column) (cases, time
 	for _, p := range parameters {
 		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values)
 	}
-	return cases, h5.NewAxis(f, "time", "s", g.Times), h5.NewAxis(f, "y", "m", g.Y)
+	return cases, h5.NewAxis(f, "time", g.Units(0, 1), g.Times), h5.NewAxis(f, "y", g.Units(1, 0), g.Y)
 }
 
 // Statistics is a file of mean and rms profiles. Goroutines may share it.
 type Statistics struct {
 	Provenance
 	file       *h5.File
-	cases      h5.Axis
+	axes       map[string]h5.Axis
+	quantities map[string]*h5.Array[float64]
+	lock       sync.Mutex // of quantities, when reading
 	means, rms []*h5.Array[float64]
 }
 
@@ -41,11 +45,11 @@ type Statistics struct {
 func CreateStatistics(path string, p Provenance, g Grid, parameters []Column, withRMS bool) *Statistics {
 	s := &Statistics{file: create(path, p), Provenance: p}
 	cases, times, y := g.writeAxes(s.file, len(parameters[0].Values), parameters)
-	s.cases = cases
-	for _, name := range g.Fields {
-		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", "m/s", cases, times, y))
+	s.axes, s.quantities = map[string]h5.Axis{"case": cases, "time": times, "y": y}, map[string]*h5.Array[float64]{}
+	for field, name := range g.Fields {
+		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", g.FieldUnits(field), cases, times, y))
 		if withRMS {
-			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", "m/s", cases, times, y))
+			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", g.FieldUnits(field), cases, times, y))
 		}
 	}
 	return s
@@ -72,6 +76,36 @@ func (s *Statistics) Write(index int, means, rms [][]float64) error {
 	return s.file.Err()
 }
 
+// AddSizes adds the axis "size", of eddies in nodes.
+func (s *Statistics) AddSizes(sizes []float64) {
+	s.axes["size"] = h5.NewAxis(s.file, "size", "1", sizes)
+}
+
+// AddQuantity makes room for a further statistic of each case, along the named axes.
+func (s *Statistics) AddQuantity(name, units string, axisNames []string) {
+	axes := []h5.Axis{s.axes["case"]}
+	for _, axis := range axisNames {
+		axes = append(axes, s.axes[axis])
+	}
+	s.quantities[name] = h5.NewLabelled[float64](s.file, name, units, axes...)
+}
+
+// WriteQuantity stores a case's values of it. An error shows in Write or Close.
+func (s *Statistics) WriteQuantity(name string, index int, values []float64) {
+	s.quantities[name].Write(values, index)
+}
+
+// ReadQuantity loads a case's values of a statistic that has so many axes besides the cases.
+func (s *Statistics) ReadQuantity(dst []float64, name string, axes, index int) error {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.quantities[name] == nil {
+		s.quantities[name] = h5.OpenArray[float64](s.file, name, slices.Repeat([]int{-1}, 1+axes)...)
+	}
+	s.quantities[name].Read(dst, index)
+	return s.file.Err()
+}
+
 // WriteSummaries stores every case's summary, and the name of each status.
 func (s *Statistics) WriteSummaries(summaries []Summary, statusNames []string) {
 	var realizations, statuses []int32
@@ -81,10 +115,10 @@ func (s *Statistics) WriteSummaries(summaries []Summary, statusNames []string) {
 		realizations, statuses = append(realizations, int32(summary.Realizations)), append(statuses, int32(summary.Status))
 		eddies, checksums = append(eddies, summary.EddyCountMean), append(checksums, summary.Checksum)
 	}
-	h5.NewLabelled[int32](s.file, "realizations", "1", s.cases).Write(realizations)
-	h5.NewLabelled[float64](s.file, "eddy_count_mean", "1", s.cases).Write(eddies)
-	h5.NewLabelled[int64](s.file, "checksum", "1", s.cases).Write(checksums)
-	status := h5.NewLabelled[int32](s.file, "status", "1", s.cases)
+	h5.NewLabelled[int32](s.file, "realizations", "1", s.axes["case"]).Write(realizations)
+	h5.NewLabelled[float64](s.file, "eddy_count_mean", "1", s.axes["case"]).Write(eddies)
+	h5.NewLabelled[int64](s.file, "checksum", "1", s.axes["case"]).Write(checksums)
+	status := h5.NewLabelled[int32](s.file, "status", "1", s.axes["case"])
 	status.Write(statuses)
 	status.SetText("flag_meanings", strings.Join(statusNames, " "))
 }
@@ -101,7 +135,7 @@ func (d Dataset) OpenStatistics() (s *Statistics, summaries []Summary, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	s = &Statistics{file: f, Provenance: Provenance{f.Text("commit"), int(h5.GetNumber[int64](f.Attributes, "sampler_version")), f.Text("settings")}}
+	s = &Statistics{file: f, quantities: map[string]*h5.Array[float64]{}, Provenance: Provenance{f.Text("commit"), int(h5.GetNumber[int64](f.Attributes, "sampler_version")), f.Text("settings")}}
 	count := h5.OpenArray[int32](f, "case", -1).Len()
 	for _, name := range d.Fields {
 		s.means = append(s.means, h5.OpenArray[float64](f, name+"_mean", count, len(d.Times), len(d.Y)))

@@ -30,12 +30,17 @@ type Run struct {
 	Versions Table    `json:"versions"`
 	Scaling  Table    `json:"scaling"`
 
-	Fields       []string    `json:"fields"`
-	Y            []float64   `json:"y"`
-	Times        []float64   `json:"times"`
-	Realizations int         `json:"realizations"`
-	Parameters   []Parameter `json:"parameters"` // those that are swept
-	Cases        []Case      `json:"cases"`
+	Flow         string               `json:"flow"`            // its kind
+	Units        map[string]string    `json:"units"`           // of y, time, each field and each curve
+	DNS          map[string][]float64 `json:"dns,omitempty"`   // for a channel
+	Sizes        []float64            `json:"sizes,omitempty"` // of eddies, in nodes
+	Components   int                  `json:"components"`      // the fields after so many are scalars
+	Fields       []string             `json:"fields"`
+	Y            []float64            `json:"y"`
+	Times        []float64            `json:"times"`
+	Realizations int                  `json:"realizations"`
+	Parameters   []Parameter          `json:"parameters"` // those that are swept
+	Cases        []Case               `json:"cases"`
 
 	Kind   string    `json:"kind"` // of the surrogate, if any
 	Losses []float64 `json:"losses"`
@@ -58,6 +63,9 @@ type Case struct {
 	// Maps holds "realization", "mean", "rms", "prediction" and "predictedRMS", by field.
 	Maps      map[string][]Map                `json:"maps,omitempty"`
 	Errors    map[string]map[string][]float64 `json:"errors,omitempty"` // by what is compared, field and time
+	Curves    map[string][]float64            `json:"curves,omitempty"` // the statistics along y, time or size alone
+	Viscosity float64                         `json:"viscosity"`
+	Velocity  float64                         `json:"velocity"` // the flow's scale
 	EddyCount int                             `json:"eddyCount"`
 	Eddies    [][3]float32                    `json:"eddies,omitempty"` // the first of them: time, and y at both ends
 }
@@ -96,6 +104,9 @@ func (c Case) Bytes() int {
 		for _, m := range maps {
 			size += len(m.Packed) * 4 / 3
 		}
+	}
+	for _, curve := range c.Curves {
+		size += 21 * len(curve)
 	}
 	for _, fields := range c.Errors {
 		for _, errors := range fields {

@@ -6,7 +6,14 @@ const colours = { realization: "#8a94a3", mean: "#000000", prediction: "#d55e00"
 const diverging = ["#3b4cc0", "#6282ea", "#8db0fe", "#b8d0f9", "#dddddd", "#f5c4ad", "#f49a7b", "#de604d", "#b40426"].map((c, i) => [i / 8, c]);
 const sequence = ["#440154", "#3b528b", "#21918c", "#5ec962", "#c2b800"];
 
-const timeAxis = { text: "t (s)", nticks: 6 };
+const palette = ["#000000", "#0072b2", "#009e73"];
+
+// A channel's quantities have no units: they are in half-heights and friction velocities.
+const unitOf = (run, name) => run.units[name === "magnitude" ? "u" : name].replace(/^1$/, "").replace(/([a-z])(\d)/g, "$1<sup>$2</sup>");
+const withUnit = (run, text, name) => (unitOf(run, name) ? `${text} (${unitOf(run, name)})` : text);
+const timeText = (run, i) => `${+run.times[i].toPrecision(6)} ${unitOf(run, "time")}`;
+const timeAxis = (run) => ({ text: run.flow === "channel" ? "t u<sub>τ</sub> / h" : "t (s)", nticks: 6 });
+const logAxis = (text) => ({ text, type: "log", tickformat: "~g", nticks: 7 });
 const line = (name, x, y, color, more = {}) => ({ name, x, y, mode: "lines", line: { color, width: 1.6, ...more } });
 const symbol = (field) => (field === "magnitude" ? "|U|" : field);
 const largest = (rows) => rows.reduce((most, row) => row.reduce((m, x) => Math.max(m, Math.abs(x)), most), 0);
@@ -16,22 +23,24 @@ const combine = (a, b, f) => a.map((row, i) => row.map((x, j) => f(x, b[i][j])))
 function values({ run, maps, field }, kind) {
   const fields = maps[kind];
   if (field !== "magnitude") return fields?.[run.fields.indexOf(field)];
-  return fields?.reduce((sum, next) => combine(sum, next, Math.hypot));
+  return fields?.slice(0, run.components).reduce((sum, next) => combine(sum, next, Math.hypot));
 }
 
 // The part of the line that the flow has reached, with a margin.
 function yAxis({ run, maps }) {
   const last = maps.mean[0].at(-1);
-  const moving = run.y.filter((_, j) => Math.abs(last[j] - last[0]) > 0.002 * largest([last]));
+  const noticeable = 0.002 * largest([last]);
+  const moving = run.y.filter((y, j) => Math.abs(last[j] - last.at(y < 0 ? 0 : -1)) > noticeable);
   const reach = Math.min(run.y.at(-1), 1.25 * Math.max(-moving[0], moving.at(-1)) || Infinity);
-  return { text: "y (m)", range: [-reach, reach] };
+  return { text: run.flow === "channel" ? "y / h" : "y (m)", range: [-reach, reach] };
 }
 
-function heatmap(view, name, rows, limit, signed) {
+// A heat map whose colours span [low, high]. They diverge if that is centred on zero.
+function heatmap(view, name, rows, [low, high]) {
   return {
     type: "heatmap", name, x: view.run.times, y: view.run.y, z: view.run.y.map((_, j) => Array.from(rows, (row) => row[j])),
-    zmin: signed ? -limit : 0, zmax: limit, colorscale: signed ? diverging : "Viridis",
-    colorbar: { title: { text: "m/s", side: "top" }, thickness: 12, outlinewidth: 0, xpad: 4 },
+    zmin: low, zmax: high, colorscale: low === -high ? diverging : "Viridis",
+    colorbar: { title: { text: unitOf(view.run, view.field), side: "top" }, thickness: 12, outlinewidth: 0, xpad: 4 },
   };
 }
 
@@ -40,16 +49,18 @@ function drawMaps(view) {
   const [realization, mean, prediction] = ["realization", "mean", "prediction"].map((kind) => values(view, kind));
   const name = symbol(field);
   const ofMeans = field === "magnitude" ? " |U| is the magnitude of the mean components, not the mean of |U|." : "";
-  const signed = field !== "u" && field !== "magnitude";
   const draw = (id, title, caption, ...traces) =>
-    figure("maps", id, { title, caption, traces, x: { ...timeAxis, range: [0, run.times.at(-1)] }, y: yAxis(view), legend: false });
-  const limit = largest([realization, mean].filter(Boolean).flat());
+    figure("maps", id, { title, caption, traces, x: { ...timeAxis(run), range: [0, run.times.at(-1)] }, y: yAxis(view), legend: false });
+  const shown = [realization, mean].filter(Boolean).flat();
+  const [most, least] = [largest(shown), shown.reduce((low, row) => Math.min(low, ...row), Infinity)];
+  const signed = least < -most / 4;
+  const limits = signed ? [-most, most] : [least < most / 4 ? 0 : least, most || 1];
 
-  if (realization) draw("realization", `Realization: ${name}`, "The case's first realization.", heatmap(view, name, realization, limit, signed));
-  draw("mean", `Ensemble mean: ${name}`, `Over ${run.realizations} realizations.${ofMeans}`, heatmap(view, name, mean, limit, signed));
+  if (realization) draw("realization", `Realization: ${name}`, "The case's first realization.", heatmap(view, name, realization, limits));
+  draw("mean", `Ensemble mean: ${name}`, `Over ${run.realizations} realizations.${ofMeans}`, heatmap(view, name, mean, limits));
   if (prediction) {
     const caption = !followsEddies(run) ? `Of the mean.${ofMeans}` : "With the realization's own eddies.";
-    draw("prediction", `Prediction: ${name}`, caption, heatmap(view, name, prediction, limit, signed));
+    draw("prediction", `Prediction: ${name}`, caption, heatmap(view, name, prediction, limits));
   }
 
   const [base, baseName] = prediction ? [prediction, "prediction"] : [mean, "mean"];
@@ -57,13 +68,13 @@ function drawMaps(view) {
     if (!rows || rows === base) continue;
     const difference = combine(rows, base, (a, b) => a - b);
     const title = `${kind === "mean" ? "Mean" : "Realization"} − ${baseName}: ${name}`;
-    draw(`${kind}-difference`, title, "Each difference has its own colour scale.", heatmap(view, name, difference, largest(difference) || 1, true));
+    draw(`${kind}-difference`, title, "Each difference has its own colour scale.", heatmap(view, name, difference, [-1, 1].map((sign) => sign * (largest(difference) || 1))));
   }
 
   if (realization) {
     const eddies = view.case.eddies ?? [];
     const bars = line("eddies", eddies.flatMap(([t]) => [t, t, null]), eddies.flatMap(([, from, to]) => [from, to, null]), signed ? "#000000" : "#ffffff", { width: 0.8 });
-    draw("eddies", `Eddies over the realization: ${name}`, `Each bar is an eddy's time and extent: ${eddies.length < view.case.eddyCount ? `the first ${eddies.length} of` : "all"} ${view.case.eddyCount}.`, heatmap(view, name, realization, limit, signed), bars);
+    draw("eddies", `Eddies over the realization: ${name}`, `Each bar is an eddy's time and extent: ${eddies.length < view.case.eddyCount ? `the first ${eddies.length} of` : "all"} ${view.case.eddyCount}.`, heatmap(view, name, realization, limits), bars);
   }
 }
 
@@ -72,7 +83,7 @@ const followsEddies = (run) => run.kind === "diffusion" || run.kind === "hybrid"
 function drawProfiles(view) {
   const { run, field, time, maps } = view;
   const at = (kind) => values(view, kind)?.[time];
-  const [mean, name, when] = [at("mean"), symbol(field), `t = ${+run.times[time].toPrecision(6)} s`];
+  const [mean, name, when] = [at("mean"), symbol(field), `t = ${timeText(run, time)}`];
   const traces = ["realization", "mean", "prediction"].filter(at).map((kind) => line(kind, run.y, at(kind), colours[kind], { width: kind === "realization" ? 1 : 1.6 }));
   const hasBand = field !== "magnitude" && run.realizations > 1;
   if (hasBand) {
@@ -81,50 +92,21 @@ function drawProfiles(view) {
     traces.unshift({ ...edge("mean − standard error", -1), showlegend: false }, { ...edge("± standard error", 1), fill: "tonexty", fillcolor: "rgba(0,114,178,0.3)" });
   }
   const caption = hasBand ? "The band is one standard error of the mean, rms/√(N−1)." : "";
-  figure("profiles", "profile", { title: `${name} at ${when}`, caption, traces, x: yAxis(view), y: { text: `${name} (m/s)` } });
+  figure("profiles", "profile", { title: `${name} at ${when}`, caption, traces, x: yAxis(view), y: { text: withUnit(run, name, field) } });
 
-  const palette = [colours.mean, colours.law, colours.other];
-  const rms = run.fields.flatMap((f, i) => [
-    line(f, run.y, maps.rms[i][time], palette[i]),
-    ...(maps.predictedRMS ? [line(`${f}, predicted`, run.y, maps.predictedRMS[i][time], palette[i], { dash: "dash" })] : []),
-  ]);
-  figure("profiles", "rms", { title: `Fluctuations at ${when}`, caption: "The rms about the ensemble mean.", traces: rms, x: yAxis(view), y: { text: "rms (m/s)", rangemode: "tozero" } });
+  const alike = run.fields.indexOf(field) >= run.components ? [field] : run.fields.slice(0, run.components);
+  const rms = alike.flatMap((f, k) => {
+    const [actual, predicted] = ["rms", "predictedRMS"].map((kind) => values({ ...view, field: f }, kind)?.[time]);
+    return [line(f, run.y, actual, palette[k]), ...(predicted ? [line(`${f}, predicted`, run.y, predicted, palette[k], { dash: "dash" })] : [])];
+  });
+  figure("profiles", "rms", { title: `Fluctuations at ${when}`, caption: "The rms about the ensemble mean.", traces: rms, x: yAxis(view), y: { text: withUnit(run, "rms", field), rangemode: "tozero" } });
 }
 
 function drawErrors({ run, field, case: chosen }) {
   if (!chosen.errors) return;
   const traces = Object.entries(chosen.errors).map(([kind, errors]) => line(`against the ${kind}`, run.times, errors[field], colours[kind]));
-  const caption = field === "u" || field === "magnitude" ? "" : "The true mean is zero, so the error against the mean is relative to ‖u‖.";
-  figure("profiles", "error", { title: `The prediction's error in ${symbol(field)}`, caption, traces, x: timeAxis, y: { text: "relative L2 error", rangemode: "tozero" } });
-}
-
-// The mean u at y = 0, and half the width of the part that is above half of it.
-function jetScales(run, u) {
-  const centre = (u[Math.floor((u.length - 1) / 2)] + u[Math.ceil((u.length - 1) / 2)]) / 2;
-  let width = 0;
-  for (let j = 1; j < u.length; j++) {
-    const [low, high] = [Math.min(u[j - 1], u[j]), Math.max(u[j - 1], u[j])];
-    width += (run.y[j] - run.y[j - 1]) * (low >= centre / 2 ? 1 : high > centre / 2 ? (high - centre / 2) / (high - low) : 0);
-  }
-  return { centre, halfWidth: width / 2 };
-}
-
-function drawSimilarity(view) {
-  const { run, maps } = view;
-  const scales = maps.mean[0].map((u) => jetScales(run, u));
-  const [times, late] = [run.times.slice(1), run.times.filter((t) => t >= run.times.at(-1) / 5)];
-  const logAxis = (text) => ({ text, type: "log", dtick: "D2", minorloglabels: "complete", exponentformat: "none" });
-  for (const [key, title, text, power] of [["halfWidth", "Half-width", "b (m)", 0.5], ["centre", "Centre velocity", "u<sub>c</sub> (m/s)", -0.5]]) {
-    const traces = [line("ensemble mean", times, scales.slice(1).map((s) => s[key]), colours.mean)];
-    if (maps.prediction && !followsEddies(run)) traces.push(line("prediction", times, maps.prediction[0].slice(1).map((u) => jetScales(run, u)[key]), colours.prediction));
-    traces.push(line(`t<sup>${power > 0 ? "" : "−"}1/2</sup>`, late, late.map((t) => scales.at(-1)[key] * (t / times.at(-1)) ** power), colours.law, { dash: "dash" }));
-    figure("similarity", key, { title, caption: "The law of a turbulent plane jet, drawn through the last point.", traces, x: logAxis("t (s)"), y: { ...logAxis(text), dtick: undefined } });
-  }
-  const picks = [...new Set([0.2, 0.4, 0.6, 0.8, 1].map((f) => Math.round(f * times.length)))];
-  const traces = picks.map((i, k) =>
-    line(`${+run.times[i].toPrecision(3)} s`, run.y.map((y) => y / scales[i].halfWidth), maps.mean[0][i].map((u) => u / scales[i].centre), sequence[k]),
-  );
-  figure("similarity", "collapse", { title: "Collapse of the mean profiles", caption: "b is where the mean falls to half its centre value.", traces, x: { text: "y / b", range: [-3, 3] }, y: { text: "u / u<sub>c</sub>" } });
+  const caption = field !== "v" && field !== "w" ? "" : "Where the true mean is zero, the error against the mean is relative to ‖u‖.";
+  figure("profiles", "error", { title: `The prediction's error in ${symbol(field)}`, caption, traces, x: timeAxis(run), y: { text: "relative L2 error", rangemode: "tozero" } });
 }
 
 const labelOf = ({ name, units }) => (units === "1" ? name : `${name} (${units})`);
@@ -132,7 +114,7 @@ const labelOf = ({ name, units }) => (units === "1" ? name : `${name} (${units})
 function drawTraining(run) {
   if (!run.losses) return;
   const loss = { ...line("loss", run.losses.map((_, i) => i + 1), run.losses, colours.mean), mode: "lines+markers", marker: { size: 4 } };
-  figure("surrogate", "loss", { title: "Training loss", caption: "The mean over each epoch's steps.", traces: [loss], legend: false, x: { text: "epoch" }, y: { text: "loss", type: "log", minorloglabels: "complete" } });
+  figure("surrogate", "loss", { title: "Training loss", caption: "The mean over each epoch's steps.", traces: [loss], legend: false, x: { text: "epoch" }, y: logAxis("loss") });
 
   const judged = run.cases.filter((c) => c.error !== null);
   if (!run.parameters || !judged.length) return;

@@ -30,7 +30,7 @@ async function chooseCase(chosen) {
   Object.assign(view, { case: chosen, maps });
   const role = chosen.heldOut ? "held out of training" : "a training case";
   Object.assign(byId("role"), { textContent: view.run.kind ? role : "", className: chosen.heldOut ? "held" : "" });
-  redraw(drawMaps, drawProfiles, drawErrors, drawSimilarity);
+  redraw(drawMaps, drawProfiles, drawErrors, drawFlow);
 }
 
 // A slider for each parameter if the cases shown fill a grid, and otherwise a menu of them.
@@ -78,7 +78,7 @@ async function chooseRun(index) {
   byId("controls").append(
     menu("field", "field", fields.map(symbol), 0, chooseField),
     ...caseControls(run, shown, first),
-    slider("time", "profiles at", run.times.map((t) => `${+t.toPrecision(6)} s`), view.time, chooseTime),
+    slider("time", "profiles at", run.times.map((_, i) => timeText(run, i)), view.time, chooseTime),
     element("span", { id: "role" }),
   );
   await chooseCase(first);

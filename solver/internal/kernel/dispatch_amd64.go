@@ -7,14 +7,30 @@ import (
 )
 
 // Diffuse is diffusePlain on the active vector path.
-func Diffuse(padded []float64, r float64) {
-	switch n := len(padded) - 2*Margin; vector.Active {
-	case vector.AVX512:
-		diffuseAVX512(&padded[Margin], n, r)
-	case vector.AVX2:
-		diffuseAVX2(&padded[Margin], n, r)
+func Diffuse(padded []float64, r, push float64) {
+	switch u, n := &padded[Margin], len(padded)-2*Margin; {
+	case vector.Active == vector.Plain:
+		diffusePlain(padded, r, push)
+	case vector.Active == vector.AVX512 && push == 0:
+		diffuseAVX512(u, n, r, push)
+	case vector.Active == vector.AVX512:
+		diffuseForcedAVX512(u, n, r, push)
+	case push == 0:
+		diffuseAVX2(u, n, r, push)
 	default:
-		diffusePlain(padded, r)
+		diffuseForcedAVX2(u, n, r, push)
+	}
+}
+
+// Dissipate is dissipatePlain on the active vector path.
+func Dissipate(loss, padded []float64, r float64) {
+	switch u := &padded[:len(loss)+2*Margin][Margin]; vector.Active {
+	case vector.AVX512:
+		dissipateAVX512(&loss[0], u, len(loss), r)
+	case vector.AVX2:
+		dissipateAVX2(&loss[0], u, len(loss), r)
+	default:
+		dissipatePlain(loss, padded, r)
 	}
 }
 

@@ -5,6 +5,7 @@ package kernel
 // Other processors have the plain forms only.
 var (
 	Diffuse    = diffusePlain
+	Dissipate  = dissipatePlain
 	Accumulate = accumulatePlain
 	Narrow     = narrowPlain
 	Extents    = extentsPlain

@@ -3,13 +3,25 @@
 package kernel
 
 //go:noescape
-func diffuseAVX2(u *float64, n int, r float64)
+func diffuseAVX2(u *float64, n int, r float64, push float64)
+
+//go:noescape
+func diffuseForcedAVX2(u *float64, n int, r float64, push float64)
+
+//go:noescape
+func dissipateAVX2(loss *float64, u *float64, n int, r float64)
 
 //go:noescape
 func accumulateAVX2(sum *int64, low *int64, high *int64, u *float64, n int, scale float64) (magnitudes uint64)
 
 //go:noescape
-func diffuseAVX512(u *float64, n int, r float64)
+func diffuseAVX512(u *float64, n int, r float64, push float64)
+
+//go:noescape
+func diffuseForcedAVX512(u *float64, n int, r float64, push float64)
+
+//go:noescape
+func dissipateAVX512(loss *float64, u *float64, n int, r float64)
 
 //go:noescape
 func accumulateAVX512(sum *int64, low *int64, high *int64, u *float64, n int, scale float64) (magnitudes uint64)

@@ -2,13 +2,14 @@
 
 #include "textflag.h"
 
-// func diffuseAVX2(u *float64, n int, r float64)
+// func diffuseAVX2(u *float64, n int, r float64, push float64)
 // Requires: AVX, FMA3
-TEXT ·diffuseAVX2(SB), NOSPLIT, $0-24
+TEXT ·diffuseAVX2(SB), NOSPLIT, $0-32
 	MOVQ         u+0(FP), AX
 	MOVQ         n+8(FP), CX
+	VBROADCASTSD push+24(FP), Y0
 	VBROADCASTSD r+16(FP), Y0
-	VBROADCASTSD twoAVX2<>+0(SB), Y1
+	VBROADCASTSD twodiffuseAVX2<>+0(SB), Y1
 	VBROADCASTSD -8(AX), Y2
 	VMOVUPS      (AX), Y3
 
@@ -53,8 +54,94 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA twoAVX2<>+0(SB)/8, $(2.0)
-GLOBL twoAVX2<>(SB), RODATA|NOPTR, $8
+DATA twodiffuseAVX2<>+0(SB)/8, $(2.0)
+GLOBL twodiffuseAVX2<>(SB), RODATA|NOPTR, $8
+
+// func diffuseForcedAVX2(u *float64, n int, r float64, push float64)
+// Requires: AVX, FMA3
+TEXT ·diffuseForcedAVX2(SB), NOSPLIT, $0-32
+	MOVQ         u+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VBROADCASTSD push+24(FP), Y1
+	VBROADCASTSD r+16(FP), Y0
+	VBROADCASTSD twodiffuseForcedAVX2<>+0(SB), Y2
+	VBROADCASTSD -8(AX), Y3
+	VMOVUPS      (AX), Y4
+
+loop:
+	VMOVUPS      32(AX), Y5
+	VPERM2F128   $0x21, Y4, Y3, Y3
+	VSHUFPD      $0x05, Y4, Y3, Y3
+	VMOVUPD      8(AX), Y6
+	VADDPD       Y6, Y3, Y3
+	VFNMADD231PD Y2, Y4, Y3
+	VFMADD213PD  Y4, Y0, Y3
+	VADDPD       Y1, Y3, Y3
+	VMOVUPD      Y3, (AX)
+	VMOVUPS      64(AX), Y3
+	VPERM2F128   $0x21, Y5, Y4, Y4
+	VSHUFPD      $0x05, Y5, Y4, Y4
+	VMOVUPD      40(AX), Y6
+	VADDPD       Y6, Y4, Y4
+	VFNMADD231PD Y2, Y5, Y4
+	VFMADD213PD  Y5, Y0, Y4
+	VADDPD       Y1, Y4, Y4
+	VMOVUPD      Y4, 32(AX)
+	VMOVUPS      96(AX), Y4
+	VPERM2F128   $0x21, Y3, Y5, Y5
+	VSHUFPD      $0x05, Y3, Y5, Y5
+	VMOVUPD      72(AX), Y6
+	VADDPD       Y6, Y5, Y5
+	VFNMADD231PD Y2, Y3, Y5
+	VFMADD213PD  Y3, Y0, Y5
+	VADDPD       Y1, Y5, Y5
+	VMOVUPD      Y5, 64(AX)
+	VMOVUPS      128(AX), Y5
+	VPERM2F128   $0x21, Y4, Y3, Y3
+	VSHUFPD      $0x05, Y4, Y3, Y3
+	VMOVUPD      104(AX), Y6
+	VADDPD       Y6, Y3, Y3
+	VFNMADD231PD Y2, Y4, Y3
+	VFMADD213PD  Y4, Y0, Y3
+	VADDPD       Y1, Y3, Y3
+	VMOVUPD      Y3, 96(AX)
+	VMOVAPD      Y4, Y3
+	VMOVAPD      Y5, Y4
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, CX
+	JG           loop
+	VZEROUPPER
+	RET
+
+DATA twodiffuseForcedAVX2<>+0(SB)/8, $(2.0)
+GLOBL twodiffuseForcedAVX2<>(SB), RODATA|NOPTR, $8
+
+// func dissipateAVX2(loss *float64, u *float64, n int, r float64)
+// Requires: AVX, FMA3
+TEXT ·dissipateAVX2(SB), NOSPLIT, $0-32
+	MOVQ         loss+0(FP), AX
+	MOVQ         u+8(FP), CX
+	MOVQ         n+16(FP), DX
+	VBROADCASTSD r+24(FP), Y0
+
+loop:
+	VMOVUPS      (CX), Y1
+	VSUBPD       -8(CX), Y1, Y2
+	VMOVUPS      8(CX), Y3
+	VSUBPD       Y1, Y3, Y1
+	VSUBPD       Y2, Y1, Y3
+	VMULPD       Y1, Y1, Y1
+	VFMADD231PD  Y2, Y2, Y1
+	VMULPD       Y3, Y3, Y2
+	VFNMADD231PD Y2, Y0, Y1
+	VFMADD213PD  (AX), Y0, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, DX
+	JG           loop
+	VZEROUPPER
+	RET
 
 // func accumulateAVX2(sum *int64, low *int64, high *int64, u *float64, n int, scale float64) (magnitudes uint64)
 // Requires: AVX, AVX2, FMA3
@@ -111,13 +198,14 @@ GLOBL magicAVX2<>(SB), RODATA|NOPTR, $8
 DATA limbAVX2<>+0(SB)/8, $0x00000000ffffffff
 GLOBL limbAVX2<>(SB), RODATA|NOPTR, $8
 
-// func diffuseAVX512(u *float64, n int, r float64)
+// func diffuseAVX512(u *float64, n int, r float64, push float64)
 // Requires: AVX, AVX512F
-TEXT ·diffuseAVX512(SB), NOSPLIT, $0-24
+TEXT ·diffuseAVX512(SB), NOSPLIT, $0-32
 	MOVQ         u+0(FP), AX
 	MOVQ         n+8(FP), CX
+	VBROADCASTSD push+24(FP), Z0
 	VBROADCASTSD r+16(FP), Z0
-	VBROADCASTSD twoAVX512<>+0(SB), Z1
+	VBROADCASTSD twodiffuseAVX512<>+0(SB), Z1
 	VBROADCASTSD -8(AX), Z2
 	VMOVUPS      (AX), Z3
 
@@ -144,8 +232,74 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA twoAVX512<>+0(SB)/8, $(2.0)
-GLOBL twoAVX512<>(SB), RODATA|NOPTR, $8
+DATA twodiffuseAVX512<>+0(SB)/8, $(2.0)
+GLOBL twodiffuseAVX512<>(SB), RODATA|NOPTR, $8
+
+// func diffuseForcedAVX512(u *float64, n int, r float64, push float64)
+// Requires: AVX, AVX512F
+TEXT ·diffuseForcedAVX512(SB), NOSPLIT, $0-32
+	MOVQ         u+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VBROADCASTSD push+24(FP), Z1
+	VBROADCASTSD r+16(FP), Z0
+	VBROADCASTSD twodiffuseForcedAVX512<>+0(SB), Z2
+	VBROADCASTSD -8(AX), Z3
+	VMOVUPS      (AX), Z4
+
+loop:
+	VMOVUPS      64(AX), Z5
+	VALIGNQ      $0x07, Z3, Z4, Z3
+	VALIGNQ      $0x01, Z4, Z5, Z6
+	VADDPD       Z6, Z3, Z3
+	VFNMADD231PD Z2, Z4, Z3
+	VFMADD213PD  Z4, Z0, Z3
+	VADDPD       Z1, Z3, Z3
+	VMOVUPD      Z3, (AX)
+	VMOVUPS      128(AX), Z6
+	VALIGNQ      $0x07, Z4, Z5, Z3
+	VALIGNQ      $0x01, Z5, Z6, Z4
+	VADDPD       Z4, Z3, Z3
+	VFNMADD231PD Z2, Z5, Z3
+	VFMADD213PD  Z5, Z0, Z3
+	VADDPD       Z1, Z3, Z3
+	VMOVUPD      Z3, 64(AX)
+	VMOVAPD      Z5, Z3
+	VMOVAPD      Z6, Z4
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, CX
+	JG           loop
+	VZEROUPPER
+	RET
+
+DATA twodiffuseForcedAVX512<>+0(SB)/8, $(2.0)
+GLOBL twodiffuseForcedAVX512<>(SB), RODATA|NOPTR, $8
+
+// func dissipateAVX512(loss *float64, u *float64, n int, r float64)
+// Requires: AVX, AVX512F
+TEXT ·dissipateAVX512(SB), NOSPLIT, $0-32
+	MOVQ         loss+0(FP), AX
+	MOVQ         u+8(FP), CX
+	MOVQ         n+16(FP), DX
+	VBROADCASTSD r+24(FP), Z0
+
+loop:
+	VMOVUPS      (CX), Z1
+	VSUBPD       -8(CX), Z1, Z2
+	VMOVUPS      8(CX), Z3
+	VSUBPD       Z1, Z3, Z1
+	VSUBPD       Z2, Z1, Z3
+	VMULPD       Z1, Z1, Z1
+	VFMADD231PD  Z2, Z2, Z1
+	VMULPD       Z3, Z3, Z2
+	VFNMADD231PD Z2, Z0, Z1
+	VFMADD213PD  (AX), Z0, Z1
+	VMOVUPD      Z1, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000008, DX
+	JG           loop
+	VZEROUPPER
+	RET
 
 // func accumulateAVX512(sum *int64, low *int64, high *int64, u *float64, n int, scale float64) (magnitudes uint64)
 // Requires: AVX, AVX512DQ, AVX512F

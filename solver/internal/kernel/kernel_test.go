@@ -33,9 +33,12 @@ func TestDiffuseAndAccumulate(t *testing.T) {
 		sameOnEveryPath(t, func() []any {
 			u, sums := slices.Clone(start), slices.Repeat([]int64{7}, 3*n+4)
 			single := make([]float32, n+2)
-			Diffuse(u, r)
+			loss := slices.Clone(start)
+			Dissipate(loss[1:][:n], u, r)
+			Diffuse(u, r, 0)
+			Diffuse(u, r, 0.1)
 			Narrow(single[1:], u[:n-3])
-			return []any{u, single, sums, Accumulate(sums[1:], sums[n+2:], sums[2*n+3:], u[Margin:][:n], 1<<25)}
+			return []any{u, loss, single, sums, Accumulate(sums[1:], sums[n+2:], sums[2*n+3:], u[Margin:][:n], 1<<25)}
 		})
 	})
 }
@@ -66,7 +69,7 @@ func BenchmarkKernel(b *testing.B) {
 	vector.Each(func(path vector.Path) {
 		b.Run("diffusion/"+path.String(), func(b *testing.B) {
 			for b.Loop() {
-				Diffuse(u, 0.2)
+				Diffuse(u, 0.2, 0)
 			}
 			b.ReportMetric(2*5*n, "flops") // a float64 operation counts as two of float32
 		})

@@ -6,7 +6,7 @@ import "math"
 
 //go:generate go run eddyline/internal/asmgen -set solver -out generated_amd64.s -stubs generated_amd64.go -pkg kernel
 
-// Granule is the multiple of nodes that Diffuse and Accumulate work on.
+// Granule is the multiple of nodes that Diffuse, Dissipate and Accumulate work on.
 const Granule = 16
 
 // Margin is the number of values that kernels may read on either side of the nodes.
@@ -14,13 +14,23 @@ const Margin = 8
 
 // diffusePlain takes one Euler step on the nodes of padded, which has a Margin at each end:
 //
-//	u[j] ← u[j] + r·(u[j−1] − 2u[j] + u[j+1])
-func diffusePlain(padded []float64, r float64) {
+//	u[j] ← u[j] + r·(u[j−1] − 2u[j] + u[j+1]) + push
+func diffusePlain(padded []float64, r, push float64) {
 	u := padded[Margin : len(padded)-Margin]
 	left, at := padded[Margin-1], u[0]
 	for j, right := range padded[Margin+1:][:len(u)] {
-		u[j] = math.FMA(r, (left+right)-(at+at), at)
+		u[j] = math.FMA(r, (left+right)-(at+at), at) + push
 		left, at = at, right
+	}
+}
+
+// dissipatePlain adds to loss each node's share of what the next Euler step takes from Σu². With
+// a and b the differences below and above the node, that is r·(a² + b² − r·(b − a)²).
+func dissipatePlain(loss, padded []float64, r float64) {
+	u := padded[Margin-1:][:len(loss)+2]
+	for j := range loss {
+		a, b := u[j+1]-u[j], u[j+2]-u[j+1]
+		loss[j] = math.FMA(r, math.FMA(-r, (b-a)*(b-a), math.FMA(a, a, b*b)), loss[j])
 	}
 }
 

@@ -87,7 +87,11 @@ func (a *Array[T]) open() error {
 	return nil
 }
 
-func fixedLayout(*hdf5.PropList, *hdf5.Dataspace) error { return nil }
+// fixedLayout places an array at once, so that the order of the writes leaves no trace in the file.
+func fixedLayout(properties *hdf5.PropList, _ *hdf5.Dataspace) error {
+	C.H5Pset_alloc_time(id(properties), C.H5D_ALLOC_TIME_EARLY)
+	return nil
+}
 
 // NewArray makes an array of that shape.
 func NewArray[T Number](f *File, name string, shape ...int) *Array[T] {
