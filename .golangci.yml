@@ -5,9 +5,6 @@ linters:
   default: standard
   enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
   settings:
-    misspell:
-      locale: UK
-      mode: restricted
     staticcheck:
       # GoMLX's graphs and avo's instructions are meant to be read without a prefix.
       dot-import-whitelist:

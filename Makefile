@@ -6,7 +6,8 @@ export RAPID_SEED ?= 1
 
 CONFIG ?= scenario2
 PREFIX ?= $(HOME)/.local
-COMMIT := $(shell git describe --always --dirty --abbrev=12 2>/dev/null || cat .commit 2>/dev/null)
+# git archive writes the commit into .commit.
+COMMIT := $(shell grep -Eo '^[0-9a-f]{12}' .commit || git describe --always --dirty --abbrev=12)
 # Runs a command with MPI and HDF5 found or installed, and their flags set for cgo.
 WITH_LIBRARIES := scripts/with-libraries
 GO := $(WITH_LIBRARIES) go
@@ -14,7 +15,7 @@ GO := $(WITH_LIBRARIES) go
 TOOLS ?= $(CURDIR)/.tools
 PYTHON ?= $(TOOLS)/python/bin/python
 
-.PHONY: build run test integration lint generate bench accuracy stress install help
+.PHONY: build run test integration lint generate bench accuracy stress install dist help
 
 build: ## bin/eddyline
 	$(GO) build -buildvcs=false -ldflags '-X eddyline/jobs.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
@@ -25,7 +26,7 @@ run: build ## the whole of CONFIG (default scenario2) under mpirun, on RANKS ran
 test: ## the tests that need only Go, MPI and HDF5
 	$(GO) test ./...
 
-integration: $(PYTHON) ## the tests against PyTorch, the Python readers, MPICH, SLURM and TCP; they need root
+integration: $(PYTHON) ## the tests against PyTorch, Python readers, Chromium, MPICH, SLURM and TCP; they need root
 	scripts/install-test-packages
 	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -tags integration -timeout 15m -run Integration ./tests
 
@@ -44,7 +45,7 @@ lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build fo
 generate: ## the assembly kernels, from internal/asmgen
 	go generate ./...
 
-bench: build ## the tables of docs/performance.md; PEERS may name --python and --odt
+bench: build ## the tables of docs/performance.md; PEERS: see bench/speed.py --help
 	$(WITH_LIBRARIES) python3 bench/speed.py $(PEERS)
 
 accuracy: build ## the table of docs/results.md: every preset, with three training seeds
@@ -53,7 +54,13 @@ accuracy: build ## the table of docs/results.md: every preset, with three traini
 install: build ## into PREFIX (default ~/.local)
 	install -d '$(PREFIX)/bin' '$(PREFIX)/share/eddyline/slurm'
 	install bin/eddyline '$(PREFIX)/bin'
-	cp slurm/* '$(PREFIX)/share/eddyline/slurm'
+	cp -n slurm/site.sh '$(PREFIX)/share/eddyline/slurm' || true # keep the user's edits
+	cp $(filter-out slurm/site.sh,$(wildcard slurm/*)) '$(PREFIX)/share/eddyline/slurm'
+	cp scripts/pytorch_fno.py '$(PREFIX)/share/eddyline'
+
+dist: ## bin/eddyline-COMMIT.tar.gz, the source of the last commit
+	mkdir -p bin
+	git archive --prefix eddyline/ --output bin/eddyline-$$(git rev-parse --short=12 HEAD).tar.gz HEAD
 
 $(TOOLS)/python/bin/python:
 	micromamba create --yes --quiet --prefix $(TOOLS)/python --channel conda-forge \

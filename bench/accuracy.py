@@ -42,14 +42,24 @@ def error_rows(results: dict[str, list[dict[str, Any]]]) -> Iterator[list[object
             if rms := median(runs, "errors", comparison, "u_rms"):
                 yield ["", "… its rms", rms, median(runs, "errors", comparison, "v_rms"), ""]
             for method in runs[0]["yardsticks"][comparison]:
-                yield ["", f"… {method}", *(median(runs, "yardsticks", comparison, method, field) for field in "uv"), ""]
+                yield [
+                    "",
+                    f"… {method}",
+                    *(median(runs, "yardsticks", comparison, method, field) for field in "uv"),
+                    "",
+                ]
 
 
 def main(directory: Path) -> None:
     results = {line: [run(line, seed, directory) for seed in range(3)] for line in RUNS}
     print_table("`eddyline run` | comparison | u | v | article, u", error_rows(results))
     entries = [("wall",)] + sorted(
-        {(part, key) for runs in results.values() for part in ("costs", "worth", "eddy_count") for key in runs[0].get(part, {})}
+        {
+            (part, key)
+            for runs in results.values()
+            for part in ("costs", "worth", "eddy_count")
+            for key in runs[0].get(part, {})
+        }
     )
     rows = ([".".join(keys), *(median(runs, *keys) for runs in results.values())] for keys in entries)
     print_table(" | ".join(["", *RUNS]), rows)

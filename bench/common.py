@@ -32,5 +32,8 @@ def print_table(heading: str, rows: Iterable[Sequence[object]]) -> None:
     """Prints Markdown. The heading's cells are separated by |."""
     print(f"\n| {heading} |\n|" + "---|" * len(heading.split("|")))
     for row in rows:
-        cells = (f"{cell:.{0 if cell >= 100 else 3}{'f' if cell >= 100 else 'g'}}" if isinstance(cell, float) else str(cell) for cell in row)
+        cells = (
+            f"{cell:.{0 if cell >= 100 else 3}{'f' if cell >= 100 else 'g'}}" if isinstance(cell, float) else str(cell)
+            for cell in row
+        )
         print("| " + " | ".join(cells) + " |", flush=True)

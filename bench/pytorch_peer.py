@@ -63,7 +63,9 @@ def main(threads: int, points: int, width: int, modes: int) -> None:
     matrix.load_state_dict(usual.state_dict())
     probe = torch.randn(1, 3, points)
     torch.testing.assert_close(matrix(probe), usual(probe))
-    print(json.dumps({"version": torch.__version__, "usual": measure(usual, points), "matrix": measure(matrix, points)}))
+    print(
+        json.dumps({"version": torch.__version__, "usual": measure(usual, points), "matrix": measure(matrix, points)})
+    )
 
 
 if __name__ == "__main__":

@@ -36,11 +36,14 @@ def under(results: Results, prefix: str) -> Results:
     return {name.removeprefix(prefix): metrics for name, metrics in results.items() if name.startswith(prefix)}
 
 
-def solver_tables(results: Results, odt: str | None) -> None:
+def solver_tables(results: Results, odt: str | None, odt_channel: str | None) -> None:
     peer = statistics.mean(timed("env", f"N={n}", "sh", "-c", odt).seconds for n in range(10)) if odt else None
     paths = under(results, "Realization/")
     rows: list[list[object]] = [[path, 1e3 * m["s"], peer / m["s"] if peer else ""] for path, m in paths.items()]
     print_table("default jet | ms | × the peer", rows + ([["peer", 1e3 * peer, 1]] if peer else []))
+
+    ours, peer = results["Channel"]["s"], timed("sh", "-c", odt_channel).seconds if odt_channel else None
+    print_table("channel to t = 150, s | the peer, s | ratio", [[ours, peer or "", peer / ours if peer else ""]])
 
     # The default jet's cost, split between its node-steps and its eddies by the slow jet's.
     default, others = list(paths.values())[-1], under(results, "OtherJets/")
@@ -49,7 +52,14 @@ def solver_tables(results: Results, odt: str | None) -> None:
     print_table(
         "jet | points | node-steps, millions | eddies | ms | cost over the default's rate",
         (
-            [name, m["points"], m["node-steps"] / 1e6, m["eddies"], 1e3 * m["s"], m["s"] / (per_eddy * m["eddies"] + per_node_step * m["node-steps"])]
+            [
+                name,
+                m["points"],
+                m["node-steps"] / 1e6,
+                m["eddies"],
+                1e3 * m["s"],
+                m["s"] / (per_eddy * m["eddies"] + per_node_step * m["node-steps"]),
+            ]
             for name, m in others.items()
         ),
     )
@@ -66,7 +76,10 @@ def network_rows(results: Results, threads: int, python: str | None) -> Iterator
         for work in ("step", "forward"):
             ours = results[f"Network/{work}/{size}"]["s"]
             row.append(1e3 * ours)
-            row += [f"{1e3 * peer[form][work]:.3g} ({peer[form][work] / ours:.1f}×)" if peer else "" for form in ("usual", "matrix")]
+            row += [
+                f"{1e3 * peer[form][work]:.3g} ({peer[form][work] / ours:.1f}×)" if peer else ""
+                for form in ("usual", "matrix")
+            ]
         yield row
 
 
@@ -109,7 +122,11 @@ def command_rows(results: Results, scratch: Path) -> Iterator[list[object]]:
     cost = fresh(data, EDDYLINE, "simulate", "scenario2", *one)
     write = raw_write(scratch / "raw", sum(path.stat().st_size for path in data.rglob("*.h5")))
     yield ["`simulate scenario2`", *cost, f"{360 * realization:.3g} + {write:.3g} for a raw write"]
-    yield ["`simulate statistics`", *fresh(scratch / "large", EDDYLINE, "simulate", "statistics", *one, repeats=1), 9000 * realization]
+    yield [
+        "`simulate statistics`",
+        *fresh(scratch / "large", EDDYLINE, "simulate", "statistics", *one, repeats=1),
+        9000 * realization,
+    ]
     for line in (["verify", data], ["status", data], ["plan", "scenario2", "--out", data]):
         yield [f"`{line[0]}`, of scenario 2", *timed(EDDYLINE, *line, *one), ""]
     kernels = 10_360 * realization + 1000 * step + 1000 * forward
@@ -136,7 +153,9 @@ def efficiency_rows(scratch: Path) -> Iterator[list[object]]:
         with ThreadPoolExecutor() as pool:
             both = [pool.submit(fresh, scratch / out, EDDYLINE, *line, "--threads", 1, repeats=1) for out in "ab"]
         alone = statistics.mean(job.result().seconds for job in both)
-        ranks = fresh(scratch / "a", ROOT / "scripts/mpirun-here", 2, EDDYLINE, *line, "--threads", 1, repeats=1).seconds
+        ranks = fresh(
+            scratch / "a", ROOT / "scripts/mpirun-here", 2, EDDYLINE, *line, "--threads", 1, repeats=1
+        ).seconds
         threads = fresh(scratch / "a", EDDYLINE, *line, "--threads", 2, repeats=1).seconds
         yield [name, alone, *(f"{seconds:.3g} ({alone / 2 / seconds:.0%})" for seconds in (ranks, threads))]
 
@@ -145,13 +164,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", help="a Python that has PyTorch")
     parser.add_argument("--odt", help="a shell command that makes a peer compute realization $N of the default jet")
+    parser.add_argument(
+        "--odt-channel", help="a shell command that makes a peer run the channel at Re_τ 590 to t = 150"
+    )
     peers = parser.parse_args()
 
     results = go_benchmarks(".")
-    solver_tables(results, peers.odt)
+    solver_tables(results, peers.odt, peers.odt_channel)
     print_table(
-        "points × width × modes | threads | step, ms | PyTorch, usual | as products | forward, ms | PyTorch, usual | as products",
-        [*network_rows(results, 1, peers.python), *network_rows(go_benchmarks("Network/./1001x64x32", 2), 2, peers.python)],
+        "points × width × modes | threads | step, ms | usual | products | forward, ms | usual | products",
+        [
+            *network_rows(results, 1, peers.python),
+            *network_rows(go_benchmarks("Network/./1001x64x32", 2), 2, peers.python),
+        ],
     )
     print_table("kernel, path | ms | GFLOP/s | of the peak", kernel_rows(results))
     with tempfile.TemporaryDirectory() as scratch:

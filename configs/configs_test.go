@@ -40,7 +40,7 @@ func TestWrittenSettingsReadBackTheSame(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", preset, got, want)
 		}
 	}
-	odd := mustLoad(t, file(t, ""), "eddies.beta=[inf, 0.1]", `flow.width={from=0.006, to=0.01, scale="log"}`, "sweep.halton=3", "eddies.z=1e-300")
+	odd := mustLoad(t, file(t, "[flow]"), "eddies.beta=[inf, 0.1]", `flow.width={from=0.006, to=0.01, scale="log"}`, "sweep.halton=3", "eddies.z=1e-300")
 	if again := mustLoad(t, file(t, odd.TOML(AllSections, false))); !reflect.DeepEqual(again, odd) {
 		t.Errorf("got %+v, want %+v", again, odd)
 	}
@@ -92,6 +92,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"[flow]\nvelocity = 6,5": "étude.toml: line 2",
 		"velocity = 6":           "did you mean flow.velocity?",
+		"":                       "is empty",
 		"[surogate]":             "unknown key surogate",
 		"[training]\nepochs = 3": "need surrogate.kind",
 		strings.Repeat("#", 9e6): "too large",
@@ -110,7 +111,7 @@ func column(cases []Point, name string) (values []float64) {
 }
 
 func TestSweeps(t *testing.T) {
-	empty := file(t, "")
+	empty := file(t, "[flow]")
 	grid := mustLoad(t, empty, "flow.velocity=[14, 6]", `eddies.z={from=1, to=100, count=3, scale="log"}`).Cases()
 	if u, z := column(grid, "velocity"), column(grid, "z"); !slices.Equal(u, []float64{14, 14, 14, 6, 6, 6}) || !slices.Equal(z, []float64{1, 10, 100, 1, 10, 100}) {
 		t.Errorf("got %v and %v", u, z)

@@ -85,6 +85,9 @@ func Load(source string, overrides []string, stored string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%s is empty: eddyline init prints a config to start from", source)
+	}
 	if path, ok := given["flow.profile"].value.(string); ok && !filepath.IsAbs(path) {
 		given["flow.profile"] = entry{filepath.Join(filepath.Dir(source), path), source}
 	}

@@ -27,8 +27,8 @@ type setting struct {
 	meaning string
 }
 
-func (s setting) section() string { return s.key[:strings.Index(s.key, ".")] }
-func (s setting) name() string    { return s.key[strings.Index(s.key, ".")+1:] }
+func (s setting) section() string { return strings.Split(s.key, ".")[0] }
+func (s setting) name() string    { return strings.Split(s.key, ".")[1] }
 
 // rule is the values that a setting accepts.
 type rule struct {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"os"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -16,11 +15,6 @@ import (
 	"eddyline/solver"
 	"eddyline/surrogate"
 )
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
 
 // sameData reports whether stored settings are those of the job's data.
 func (j *Job) sameData(settings string) bool {

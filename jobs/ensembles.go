@@ -22,15 +22,6 @@ type ensemble struct {
 	advancer     func() solver.Advancer // called once for each thread; nil for Euler
 }
 
-// Timing is where a rank's time went, in seconds.
-type Timing struct{ Compute, Communication, IO float64 }
-
-// spend adds the time until its result is called to an account.
-func spend(account *float64) func() {
-	start := time.Now()
-	return func() { *account += time.Since(start).Seconds() }
-}
-
 // production is one rank's part in computing ensembles into a dataset.
 type production struct {
 	Session

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"eddyline/configs"
-	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 	"eddyline/parallel"
 	"eddyline/solver"
@@ -153,83 +150,4 @@ func (s Session) newJob(request Request, settings *configs.Config) (*Job, error)
 		j.dataset.Dir = request.Data
 	}
 	return j, nil
-}
-
-// The files of a run that are not part of its dataset.
-const (
-	configFile     = "config.toml"
-	modelFile      = "model.safetensors"
-	checkpointFile = "checkpoint.safetensors"
-	metricsFile    = "metrics.json"
-	errorsFile     = "errors.csv"
-)
-
-func (j *Job) path(name string) string { return filepath.Join(j.Out, name) }
-
-// recordConfig makes the output directory and writes config.toml. Results of other settings go
-// first, so that they cannot pass for these.
-func (j *Job) recordConfig() error {
-	if err := os.MkdirAll(j.Out, 0o777); err != nil {
-		return atomicfile.Explain(j.Out, err)
-	}
-	atomicfile.RemoveAbandoned(j.Out)
-	settings := j.Settings.TOML(configs.AllSections, true)
-	old, err := os.ReadFile(j.path(configFile))
-	if _, oldSettings, _ := strings.Cut(string(old), "\n\n"); oldSettings == settings {
-		return nil
-	} else if err == nil && !strings.HasPrefix(string(old), configHeading) {
-		return usagef("%s was not written by Eddyline, and would be replaced: rename it, or choose another --out", j.path(configFile))
-	}
-	if err := j.removeResults(); err != nil {
-		return err
-	}
-	return atomicfile.WriteText(j.path(configFile), fmt.Sprintf("%s (commit %s).\n\n%s", configHeading, Commit(), settings))
-}
-
-const configHeading = "# Every effective setting of this run, as written by Eddyline"
-
-func (j *Job) removeResults() error {
-	return removeFiles(j.path(metricsFile), j.path(errorsFile), j.path(reportFile))
-}
-
-func removeFiles(paths ...string) error {
-	for _, path := range paths {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
-
-// Outcome is what a whole run has made. Stages that were not reached leave theirs empty.
-type Outcome struct {
-	Simulated *Simulated
-	Metrics   *Metrics // on rank 0
-	Report    string
-}
-
-// Run does every stage that the config has, and the report. Invalid cases stop no stage, but are
-// an error at the end.
-func (j *Job) Run() (o Outcome, err error) {
-	hasSurrogate := j.Settings.Surrogate.Kind != ""
-	if hasSurrogate {
-		if err := j.World.OnLeader(j.checkSurrogateSettings); err != nil {
-			return o, err
-		}
-	}
-	var invalidCases error
-	if o.Simulated, invalidCases = j.Simulate(); o.Simulated == nil {
-		return o, invalidCases
-	}
-	if hasSurrogate {
-		if _, err = j.Train(); err == nil {
-			o.Metrics, err = j.Evaluate()
-		}
-	} else if j.Data != "" {
-		return o, invalidCases // nothing of this run's own is left to report
-	}
-	if err == nil {
-		o.Report, err = j.Report([]string{j.Out}, "")
-	}
-	return o, errors.Join(invalidCases, err)
 }

@@ -2,13 +2,10 @@ package jobs
 
 import (
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"io"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -162,60 +159,5 @@ func (m *Metrics) write(path string) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(m)
-	})
-}
-
-func formatFloat(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
-
-// caseColumns is the heading of a table's columns on cases or, given a point, its values.
-func (j *Job) caseColumns(index int, point configs.Point) []string {
-	cells := []string{strconv.Itoa(index)}
-	if point == nil {
-		cells[0] = "case"
-	}
-	for _, p := range j.Settings.Listed() {
-		if point == nil {
-			cells = append(cells, p.Name)
-		} else {
-			cells = append(cells, formatFloat(point[p.Name]))
-		}
-	}
-	return cells
-}
-
-// writeErrors writes errors.csv: the model's error in each case, field and time, and beside it
-// a column for each yardstick.
-func (e *evaluation) writeErrors(rows []row) error {
-	type key struct {
-		comparison, method string
-		index              int
-	}
-	merged, points := averaged(rows, true), slices.Clone(e.points)
-	for _, c := range e.between {
-		points = append(points, c.Parameters)
-	}
-	all, yardsticks := map[key]surrogate.Errors{}, []string{bySampling, byInterpolation, byExactDiffusion}
-	for _, r := range merged {
-		all[key{r.Comparison, r.Method, r.Case}] = r.Errors
-	}
-	return atomicfile.Write(e.path(errorsFile), func(w io.Writer) error {
-		table := csv.NewWriter(w) // it keeps its first error for the end
-		_ = table.Write(slices.Concat(e.caseColumns(0, nil), []string{"comparison", "field", "time", "error"}, yardsticks))
-		for _, r := range slices.DeleteFunc(merged, func(r row) bool { return r.Method != byModel }) {
-			first := slices.Clip(e.caseColumns(r.Case, points[r.Case]))
-			for _, field := range slices.Sorted(maps.Keys(r.Errors)) {
-				for snapshot, value := range r.Errors[field] {
-					cells := append(first, r.Comparison, field, strconv.FormatFloat(e.dataset.Times[snapshot], 'g', 12, 64), formatFloat(value))
-					for _, method := range yardsticks {
-						if cells = append(cells, ""); all[key{r.Comparison, method, r.Case}][field] != nil {
-							cells[len(cells)-1] = formatFloat(all[key{r.Comparison, method, r.Case}][field][snapshot])
-						}
-					}
-					_ = table.Write(cells)
-				}
-			}
-		}
-		table.Flush()
-		return table.Error()
 	})
 }

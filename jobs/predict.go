@@ -2,19 +2,12 @@ package jobs
 
 import (
 	"errors"
-	"fmt"
-	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
-	"eddyline/configs"
 	"eddyline/internal/threads"
 	"eddyline/io/atomicfile"
-	"eddyline/io/dataset"
 	"eddyline/solver"
 	"eddyline/surrogate"
 )
@@ -58,81 +51,6 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 		return write(f, p)
 	})
 	return cases, err
-}
-
-// isPrediction reports whether a file is one that Predict wrote, and could write again.
-func isPrediction(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 200))
-	return strings.HasPrefix(string(start), "case,") && strings.Contains(string(start), ",time,y,u_mean,") || dataset.HasNote(path, "model")
-}
-
-func (s Session) newForecast(p Prediction) (*forecast, error) {
-	trained, err := readTrained(p.Model, false)
-	if err != nil {
-		return nil, err
-	}
-	model := trained.Model
-	if model.Kind == surrogate.Diffusion {
-		return nil, usagef("a model of kind diffusion can only follow recorded eddies, which evaluate does: train a hybrid to predict")
-	}
-	settings, err := configs.Parse(p.Model, trained.settings.TOML(configs.DataSections, false), p.Overrides...)
-	if err != nil {
-		return nil, Usage(err)
-	}
-	free := append(settings.SweepKeys(), "ensemble.realizations", "ensemble.seed", "ensemble.keep")
-	if found := settings.Differences(trained.settings, configs.DataSections, free...); found != nil {
-		return nil, usagef("the model knows one domain and one physics: its %s", strings.Join(found, "; "))
-	}
-	job, err := s.newJob(Request{}, settings)
-	if err != nil {
-		return nil, err
-	}
-	f := &forecast{job, model, p.Times}
-	if err := errors.Join(f.checkParameters(p.Extrapolate), f.checkTimes(p.Extrapolate), model.Fits(f.caseOf(0))); err != nil {
-		return nil, Usage(err)
-	}
-	if f.times != nil {
-		f.dataset.Times = f.times
-	}
-	return f, nil
-}
-
-func (f *forecast) checkParameters(extrapolate bool) error {
-	for _, parameter := range f.Settings.Parameters() {
-		varied := slices.IndexFunc(f.model.Ranges, func(r surrogate.Range) bool { return r.Name == parameter.Name })
-		for _, point := range f.points {
-			value := point[parameter.Name]
-			if varied < 0 {
-				if fixed := f.model.Fixed[parameter.Name]; fmt.Sprint(value) != fixed {
-					return fmt.Errorf("the model was trained at %s = %s only, and knows nothing of %g", parameter.Key, fixed, value)
-				}
-			} else if r := f.model.Ranges[varied]; (value < r.Low || value > r.High) && !extrapolate {
-				return fmt.Errorf("%s = %g is outside the training range, %g to %g: --extrapolate predicts it all the same",
-					parameter.Key, value, r.Low, r.High)
-			}
-		}
-	}
-	return nil
-}
-
-func (f *forecast) checkTimes(extrapolate bool) error {
-	if f.times != nil && f.model.Kind != surrogate.Statistics {
-		return errors.New("--time needs a model of kind statistics: the others step from snapshot to snapshot")
-	}
-	first, end := f.dataset.Times[1], f.Settings.Time.End
-	for _, time := range f.times {
-		if !(time >= 0) || math.IsInf(time, 0) {
-			return fmt.Errorf("--time must be finite and not negative, not %g", time)
-		} else if (time > 0 && time < first*(1-1e-9) || time > end) && !extrapolate {
-			return fmt.Errorf("--time %g is outside the training range, %g to %g s: --extrapolate predicts it all the same", time, first, end)
-		}
-	}
-	return nil
 }
 
 // each predicts all cases, a few at a time on all threads, and gives them to use in order.
@@ -202,53 +120,4 @@ func (f *forecast) sample(operators []*surrogate.Operator, c surrogate.Case) (m 
 	}
 	m.Set(sums[0])
 	return m, err
-}
-
-func (f *forecast) hasRMS() bool {
-	return f.model.Kind == surrogate.Statistics || f.model.Kind == surrogate.Hybrid
-}
-
-func (f *forecast) writeHDF5(p Prediction) error {
-	file := dataset.CreateStatistics(p.Out, f.dataset.Provenance, f.dataset.Grid, f.columns(), f.hasRMS())
-	defer file.Discard()
-	file.Note("model", fmt.Sprintf("predicted by %s, of kind %s", filepath.Base(p.Model), f.model.Kind))
-	if err := f.each(func(index int, m surrogate.Moments) error { return file.Write(index, m.Mean.Fields, m.RMS.Fields) }); err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-// writeCSV writes a row for each case, time and node. Every cell is a number, so none needs quotes.
-func (f *forecast) writeCSV(p Prediction) error {
-	heading := append(f.caseColumns(0, nil), "time", "y")
-	for _, suffix := range map[bool][]string{false: {"_mean"}, true: {"_mean", "_rms"}}[f.hasRMS()] {
-		for _, field := range f.dataset.Fields {
-			heading = append(heading, field+suffix)
-		}
-	}
-	var ys []string
-	for _, y := range f.dataset.Y {
-		ys = append(ys, strconv.FormatFloat(y, 'g', 12, 64))
-	}
-	return atomicfile.Write(p.Out, func(w io.Writer) error {
-		text := []byte(strings.Join(heading, ",") + "\n")
-		return f.each(func(index int, m surrogate.Moments) error {
-			columns, first := slices.Concat(m.Mean.Fields, m.RMS.Fields), strings.Join(f.caseColumns(index, f.points[index]), ",")
-			for i, time := range f.dataset.Times {
-				start := fmt.Sprintf("%s,%.12g,", first, time)
-				for j, y := range ys {
-					text = append(append(text, start...), y...)
-					for _, column := range columns {
-						text = strconv.AppendFloat(append(text, ','), float64(float32(column[i*len(ys)+j])), 'g', -1, 32)
-					}
-					text = append(text, '\n')
-				}
-				if _, err := w.Write(text); err != nil {
-					return err
-				}
-				text = text[:0]
-			}
-			return nil
-		})
-	})
 }

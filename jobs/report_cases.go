@@ -17,7 +17,7 @@ const (
 	mostTimes, mostNodes = 129, 1281
 	fewCases             = 24 // more are shown at half that resolution
 	mostListedCases      = 20_000
-	mostEddies           = 5000
+	mostEddies           = 600 // more would hide the map
 )
 
 // portrait draws the cases of a run for its report.
@@ -180,7 +180,8 @@ func (p portrait) draw(entry *report.Case, c surrogate.Case, o *surrogate.Operat
 		}
 	}
 	y := p.job.dataset.Y
-	for _, eddy := range log[:min(len(log), mostEddies)] {
+	for i := 0; i < len(log); i += 1 + len(log)/mostEddies {
+		eddy := log[i]
 		entry.Eddies = append(entry.Eddies, [3]float32{float32(eddy.Time), float32(y[eddy.Start]), float32(y[min(eddy.Start+eddy.Size, len(y))-1])})
 	}
 	entry.EddyCount, entry.Viscosity, entry.Velocity, entry.Curves = len(log), c.Viscosity, c.Flow.Scale(), map[string][]float64{}

@@ -18,9 +18,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"eddyline/internal/vector"
 	"eddyline/io/atomicfile"
-	"eddyline/parallel"
 )
 
 // Study is the settings of a scaling study.
@@ -43,43 +41,6 @@ type ScalingPoint struct {
 	Efficiency   float64 // work a core-second, relative to the study's first point
 	CoreHours    float64
 	rankReport
-}
-
-// rankReport is what the ranks of a point tell the study: their mean times, and where they ran.
-type rankReport struct {
-	Timing
-	Hardware, Binding string
-}
-
-// timingVariable names the file for a rankReport, in processes that a study has started.
-const timingVariable = "EDDYLINE_TIMING_FILE"
-
-// ReportTiming passes the ranks' times to the scaling study that started them, if one did.
-func (s Session) ReportTiming(own Timing) error {
-	path := os.Getenv(timingVariable)
-	if s.World.Collect(int64(len(path)))[0] == 0 { // launchers need not pass it to other nodes
-		return nil
-	}
-	host, cores := parallel.Binding()
-	all := parallel.Gather(s.World.Group, []rankReport{{Timing: own, Binding: host + ":" + cores}})
-	return s.World.OnLeader(func() error {
-		mean, bindings := rankReport{Hardware: hardware()}, []string{}
-		for _, r := range all {
-			mean.Compute += r.Compute / float64(len(all))
-			mean.Communication += r.Communication / float64(len(all))
-			mean.IO += r.IO / float64(len(all))
-			bindings = append(bindings, r.Binding)
-		}
-		mean.Binding = strings.Join(firstFew(bindings, "ranks"), " ")
-		return atomicfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(mean) })
-	})
-}
-
-func hardware() string {
-	text, _ := os.ReadFile("/proc/cpuinfo")
-	_, model, _ := strings.Cut(string(text), "model name")
-	model, _, _ = strings.Cut(model, "\n")
-	return fmt.Sprintf("%s, vector path %v, %s", cmp.Or(strings.Trim(model, "\t :"), "unnamed processor"), vector.Active, parallel.Library())
 }
 
 const scalingFile = "scaling.csv"

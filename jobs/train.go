@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
 	"time"
 
 	"eddyline/configs"
@@ -15,33 +13,6 @@ import (
 )
 
 var errNoSurrogate = usagef("the config has no [surrogate] section, so there is nothing to train or evaluate")
-
-// staleness is the error for a stored model that is not the one asked for. An empty digest is not compared.
-func (j *Job) staleness(name string, stored *Trained, digest string) error {
-	// Neither of these keys changes what is learnt.
-	found := j.Settings.Differences(stored.settings, configs.ModelSections, "ensemble.keep", "training.device")
-	if found == nil && digest != "" && digest != stored.DataDigest {
-		found = []string{"the data are not those here"}
-	}
-	if found == nil {
-		return nil
-	}
-	return usagef("in %s, %s. Choose another --out, or train with --retrain to replace it", j.path(name), strings.Join(found, "; "))
-}
-
-// stored returns the model or the checkpoint in the directory, or nil if there is none to use.
-func (j *Job) stored(name, digest string) (*Trained, error) {
-	trained, err := readTrained(j.path(name), name == checkpointFile)
-	if err == nil {
-		err = j.staleness(name, trained, digest)
-	}
-	if err == nil {
-		return trained, nil
-	} else if j.Retrain || errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return nil, err
-}
 
 // checkSurrogateSettings finds, before any work, what would stop the training.
 func (j *Job) checkSurrogateSettings() error {

@@ -8,8 +8,8 @@
 EDDYLINE_SLURM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export EDDYLINE_SLURM
 
-# The program: the one on the PATH, or else this checkout's.
-export EDDYLINE=${EDDYLINE:-$(command -v eddyline || echo "$EDDYLINE_SLURM/../bin/eddyline")}
+# The program: that of this checkout or installation, or else the one on the PATH.
+export EDDYLINE=${EDDYLINE:-$(PATH=$EDDYLINE_SLURM/../bin:$EDDYLINE_SLURM/../../../bin:$PATH command -v eddyline)}
 
 # What starts the ranks. MPICH needs "srun --mpi=pmi2"; "mpirun" suits either library.
 export EDDYLINE_LAUNCHER=${EDDYLINE_LAUNCHER:-srun --mpi=pmix}

@@ -121,7 +121,7 @@ func (c Case) Check() error {
 	case !(c.DiffusionNumber > 0 && c.DiffusionNumber <= 0.5):
 		return fmt.Errorf("diffusion number %g is outside the stable range (0, 0.5]", c.DiffusionNumber)
 	case !(positive(c.C) || c.C == 0) || !(positive(c.Z) || c.Z == 0) || !(c.Beta > 0):
-		return errors.New("C and Z must be finite and not negative, and β positive")
+		return errors.New("the constants C and Z must be finite and not negative, and β positive")
 	case !(c.Alpha >= 0 && c.Alpha <= 1) || !(c.MaxSize > 0 && c.MaxSize <= 1):
 		return errors.New("α must be in [0, 1] and the largest eddy size in (0, 1]")
 	case !(c.SpinUp >= 0 && c.SpinUp < c.End):

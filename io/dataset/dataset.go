@@ -48,11 +48,12 @@ func (g Grid) Units(length, time int) string {
 		return unit
 	}
 	text := "1"
-	if g.Length == "" {
+	switch {
+	case g.Length == "":
 		return text
-	} else if length > 0 {
+	case length > 0:
 		text = power(g.Length, length)
-	} else if time > 0 {
+	case time > 0:
 		return power(g.Time, time)
 	}
 	if time < 0 {

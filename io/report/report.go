@@ -67,7 +67,7 @@ type Case struct {
 	Viscosity float64                         `json:"viscosity"`
 	Velocity  float64                         `json:"velocity"` // the flow's scale
 	EddyCount int                             `json:"eddyCount"`
-	Eddies    [][3]float32                    `json:"eddies,omitempty"` // the first of them: time, and y at both ends
+	Eddies    [][3]float32                    `json:"eddies,omitempty"` // evenly chosen: time, and y at both ends
 }
 
 // Map is a field over time and y, rounded to 16 bits.

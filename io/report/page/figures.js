@@ -74,7 +74,7 @@ function drawMaps(view) {
   if (realization) {
     const eddies = view.case.eddies ?? [];
     const bars = line("eddies", eddies.flatMap(([t]) => [t, t, null]), eddies.flatMap(([, from, to]) => [from, to, null]), signed ? "#000000" : "#ffffff", { width: 0.8 });
-    draw("eddies", `Eddies over the realization: ${name}`, `Each bar is an eddy's time and extent: ${eddies.length < view.case.eddyCount ? `the first ${eddies.length} of` : "all"} ${view.case.eddyCount}.`, heatmap(view, name, realization, limits), bars);
+    draw("eddies", `Eddies over the realization: ${name}`, `Each bar is an eddy's time and extent: ${eddies.length < view.case.eddyCount ? `an even choice of ${eddies.length} out of` : "all"} ${view.case.eddyCount}.`, heatmap(view, name, realization, limits), bars);
   }
 }
 

@@ -25,7 +25,7 @@ function drawJet(view) {
     const traces = [line("ensemble mean", times, scales.slice(1).map((s) => s[key]), colours.mean)];
     if (maps.prediction && !followsEddies(run)) traces.push(line("prediction", times, maps.prediction[0].slice(1).map((u) => jetScales(run, u)[key]), colours.prediction));
     traces.push(line(`t<sup>${power > 0 ? "" : "−"}1/2</sup>`, late, late.map((t) => scales.at(-1)[key] * (t / times.at(-1)) ** power), colours.law, { dash: "dash" }));
-    figure("flow", key, { title, caption: "The law of a turbulent plane jet, drawn through the last point.", traces, x: logAxis("t (s)"), y: logAxis(text) });
+    figure("flow", key, { title, caption: "The law of a turbulent plane jet, drawn through the last point.", traces, x: { ...logAxis("t (s)"), dtick: "D2" }, y: logAxis(text) });
   }
   const picks = [...new Set([0.2, 0.4, 0.6, 0.8, 1].map((f) => Math.round(f * times.length)))];
   const traces = picks.map((i, k) =>
@@ -44,7 +44,7 @@ function drawMixingLayer({ run, case: chosen }) {
 function drawChannel({ run, case: chosen }) {
   const { dns } = run;
   const { curves, viscosity } = chosen;
-  const caption = "Dashed: DNS at Re_τ = 587 by Moser, Kim and Mansour, Phys. Fluids 11, 943 (1999).";
+  const caption = "Dashed: DNS at a friction Reynolds number of 587, by Moser, Kim and Mansour, Phys. Fluids 11, 943 (1999).";
   const half = Math.ceil(run.y.length / 2);
   const lower = (profile) => profile.slice(1, half); // from the lower wall to the centre
   const distance = lower(run.y).map((y) => y + 1);
@@ -86,7 +86,7 @@ function drawDiagnostics(view) {
   const counted = "Eddies a realization, after the spin-up.";
   const seen = (_, i) => curves.eddies_by_size[i] > 0;
   const sizes = line("eddies", run.sizes.filter(seen), curves.eddies_by_size.filter(seen), colours.mean);
-  figure("diagnostics", "sizes", { title: "Eddies by size", caption: counted, traces: [sizes], legend: false, x: logAxis("size (nodes)"), y: logAxis("eddies") });
+  figure("diagnostics", "sizes", { title: "Eddies by size", caption: counted, traces: [sizes], legend: false, x: { ...logAxis("size (nodes)"), dtick: "D2" }, y: logAxis("eddies") });
   const places = line("eddies", run.y, curves.eddies_by_place, colours.mean, { width: 1 });
   figure("diagnostics", "places", { title: "Eddies by their middle node", caption: counted, traces: [places], legend: false, x: yAxis(view), y: { text: "eddies" } });
 }

@@ -1,0 +1,38 @@
+package jobs
+
+import (
+	"errors"
+)
+
+// Outcome is what a whole run has made. Stages that were not reached leave theirs empty.
+type Outcome struct {
+	Simulated *Simulated
+	Metrics   *Metrics // on rank 0
+	Report    string
+}
+
+// Run does every stage that the config has, and the report. Invalid cases stop no stage, but are
+// an error at the end.
+func (j *Job) Run() (o Outcome, err error) {
+	hasSurrogate := j.Settings.Surrogate.Kind != ""
+	if hasSurrogate {
+		if err := j.World.OnLeader(j.checkSurrogateSettings); err != nil {
+			return o, err
+		}
+	}
+	var invalidCases error
+	if o.Simulated, invalidCases = j.Simulate(); o.Simulated == nil {
+		return o, invalidCases
+	}
+	if hasSurrogate {
+		if _, err = j.Train(); err == nil {
+			o.Metrics, err = j.Evaluate()
+		}
+	} else if j.Data != "" {
+		return o, invalidCases // nothing of this run's own is left to report
+	}
+	if err == nil {
+		o.Report, err = j.Report([]string{j.Out}, "")
+	}
+	return o, errors.Join(invalidCases, err)
+}

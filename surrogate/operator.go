@@ -1,0 +1,66 @@
+package surrogate
+
+import (
+	"math"
+
+	"eddyline/surrogate/fno"
+)
+
+// sample is the input or the target of one sample, [channel, point].
+type sample struct {
+	values []float32
+	points int
+}
+
+func (s sample) channel(i int) []float32 { return s.values[i*s.points:][:s.points] }
+
+// setConstants fills one channel after another, from the given one on.
+func (s sample) setConstants(from int, values ...float64) {
+	for i, value := range values {
+		channel := s.channel(from + i)
+		for j := range channel {
+			channel[j] = float32(value)
+		}
+	}
+}
+
+// setScaled writes profile/unit to a channel. The far tails become zero, not denormal numbers.
+func (s sample) setScaled(i int, profile []float64, unit float64) {
+	channel, factor := s.channel(i), 1/unit
+	for j, value := range profile {
+		if value *= factor; math.Abs(value) < 1e-20 {
+			value = 0
+		}
+		channel[j] = float32(value)
+	}
+}
+
+// addTo adds unit × a channel to a profile.
+func (s sample) addTo(profile []float64, i int, unit float64) {
+	for j, value := range s.channel(i) {
+		profile[j] += unit * float64(value)
+	}
+}
+
+func (m *Model) setConditions(input sample, from int, c Case) {
+	for i, r := range m.conditions() {
+		input.setConstants(from+i, r.condition(c.Parameters[r.Name]))
+	}
+}
+
+// Operator runs a model. Only one goroutine may use it at a time.
+type Operator struct {
+	*Model
+	predictor     fno.Predictor
+	input, output sample
+}
+
+// NewOperator returns an operator for one thread.
+func (m *Model) NewOperator() *Operator { return m.operator(fno.NewPredictor(m.Network, m.Weights)) }
+
+func (m *Model) operator(predictor fno.Predictor) *Operator {
+	n := m.Network
+	return &Operator{m, predictor, sample{make([]float32, n.Inputs*n.Points), n.Points}, sample{make([]float32, n.Outputs*n.Points), n.Points}}
+}
+
+func (o *Operator) evaluate() { o.predictor.Predict(o.output.values, o.input.values) }
