@@ -26,7 +26,7 @@ class MatrixSpectral(Spectral):
         self.synthesis = (self.analysis * weight).T.contiguous()
 
     def forward(self, h: Tensor) -> Tensor:
-        spectrum = torch.view_as_complex((h @ self.analysis).unflatten(-1, (self.modes, 2)))
+        spectrum = torch.view_as_complex((h @ self.analysis).view(*h.shape[:2], self.modes, 2))
         return torch.view_as_real(self.mix(spectrum)).flatten(2) @ self.synthesis
 
 
