@@ -247,10 +247,29 @@ func (b bench) kept(dir string) map[int64][]*dataset.Realization {
 	return all
 }
 
-// sameData requires statistics.h5 to be the same file, and the kept realizations the same bits.
+// statistics reads a run's statistics.h5: the summaries, with the checksums of the sums, and then
+// every mean and rms.
+func (b bench) statistics(dir string) []any {
+	b.Helper()
+	d, _ := b.open(dir)
+	file, summaries, err := d.OpenStatistics()
+	b.check(err)
+	defer file.Discard()
+	all := []any{summaries}
+	for index := range summaries {
+		for i := range 2 * len(d.Fields) {
+			values := make([]float64, len(d.Times)*len(d.Y))
+			b.check(file.Read(values, index, 0, i/2, i%2 == 1))
+			all = append(all, values)
+		}
+	}
+	return all
+}
+
+// sameData requires the statistics and the kept realizations to be the same bits.
 func (b bench) sameData(dir, reference string) {
 	b.Helper()
-	if !bytes.Equal(b.read(dir+"/statistics.h5"), b.read(reference+"/statistics.h5")) {
+	if !reflect.DeepEqual(b.statistics(dir), b.statistics(reference)) {
 		b.Errorf("the statistics of %s and %s differ", dir, reference)
 	}
 	if want := b.kept(reference); len(want) == 0 || !reflect.DeepEqual(b.kept(dir), want) {

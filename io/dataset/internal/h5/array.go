@@ -54,7 +54,6 @@ func create[T Number](f *File, name string, shape []int, grows bool, adjust func
 			return err
 		}
 		defer func() { _ = properties.Close() }()
-		C.H5Pset_obj_track_times(id(properties), false) // equal data then make equal files
 		if err := adjust(properties, space); err != nil {
 			return err
 		}
@@ -87,15 +86,9 @@ func (a *Array[T]) open() error {
 	return nil
 }
 
-// fixedLayout places an array at once, so that the order of the writes leaves no trace in the file.
-func fixedLayout(properties *hdf5.PropList, _ *hdf5.Dataspace) error {
-	C.H5Pset_alloc_time(id(properties), C.H5D_ALLOC_TIME_EARLY)
-	return nil
-}
-
 // NewArray makes an array of that shape.
 func NewArray[T Number](f *File, name string, shape ...int) *Array[T] {
-	return create[T](f, name, shape, false, fixedLayout)
+	return create[T](f, name, shape, false, func(*hdf5.PropList, *hdf5.Dataspace) error { return nil })
 }
 
 // NewTable makes an array whose first axis grows as it is written, in chunks of that shape.
