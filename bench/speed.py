@@ -85,9 +85,9 @@ def network_rows(results: Results, threads: int, python: str | None) -> Iterator
 
 def kernel_rows(results: Results) -> Iterator[list[object]]:
     peak = max((m["flops"] / m["s"] for m in under(results, "Peak/").values()), default=None)
-    for name, m in (under(results, "Peak") | under(results, "Kernel/") | under(results, "Article/")).items():
+    for name, m in (under(results, "Kernel/") | under(results, "Article/")).items():
         rate = m["flops"] / m["s"]
-        yield [name.replace("/", ", ").strip(", "), 1e3 * m["s"], rate / 1e9, f"{rate / peak:.0%}" if peak else ""]
+        yield [name.replace("/", ", "), 1e3 * m["s"], rate / 1e9, f"{rate / peak:.0%}" if peak else ""]
 
 
 def fresh(out: Path, *words: object, repeats: int = 5) -> Cost:
@@ -161,7 +161,10 @@ def efficiency_rows(scratch: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="BYUignite/ODT exits with 0 at once if its output exists, so have its commands remove that first.",
+    )
     parser.add_argument("--python", help="a Python that has PyTorch")
     parser.add_argument("--odt", help="a shell command that makes a peer compute realization $N of the default jet")
     parser.add_argument(

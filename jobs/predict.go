@@ -53,32 +53,31 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 	return cases, err
 }
 
-// each predicts all cases, a few at a time on all threads, and gives them to use in order.
+// each predicts all cases on all threads, and gives them to use in order. While one thread is in
+// use, the others go on predicting.
 func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
 	operators := make([]*surrogate.Operator, f.World.Threads)
 	for i := range operators {
 		operators[i] = f.model.NewOperator()
 	}
-	group := len(operators) * max(1, 200/len(f.dataset.Times))
-	results := make([]surrogate.Moments, group)
-	for first := 0; first < len(f.points); first += group {
-		count, workers := min(group, len(f.points)-first), len(operators)
-		if f.model.Kind == surrogate.Hybrid { // its threads share a case's realizations instead
-			workers = 1
-		}
-		err := threads.Each(count, workers, func(thread, i int) (err error) {
-			results[i], err = f.predict(operators, thread, first+i)
-			return err
-		})
-		for i := 0; i < count && err == nil; i++ {
-			err = use(first+i, results[i])
-		}
-		if err != nil {
-			return err
-		}
-		f.Progress.Update("predict", float64(first+count)/float64(len(f.points)), "")
+	workers := len(operators)
+	if f.model.Kind == surrogate.Hybrid { // its threads share a case's realizations instead
+		workers = 1
 	}
-	return nil
+	turns := make([]chan struct{}, len(f.points)+1)
+	for i := range turns {
+		turns[i] = make(chan struct{})
+	}
+	close(turns[0])
+	return threads.Each(len(f.points), workers, func(thread, index int) error {
+		defer close(turns[index+1])
+		moments, err := f.predict(operators, thread, index)
+		if <-turns[index]; err != nil {
+			return err
+		}
+		f.Progress.Update("predict", float64(index+1)/float64(len(f.points)), "")
+		return use(index, moments)
+	})
 }
 
 var errInterrupted = errors.New("interrupted: nothing was written")

@@ -81,7 +81,8 @@ func (p *pacer) learn(took []int64) {
 		return
 	}
 	size, longest := int64(p.last[len(took)]-p.last[0]), max(1, slices.Max(took))
-	p.size = max(p.least, int(min(64*max(size, int64(p.size)), size*int64(roundTime)/longest, 1<<30)))
+	p.size = int(min(64*max(size, int64(p.size)), size*int64(roundTime)/longest, 1<<30))
+	p.size = max(1, p.size/p.least) * p.least // as many for each thread, in case they are few and slow
 
 	speeds := make([]int64, len(took)) // realizations in 1000 s
 	for rank := range speeds {

@@ -34,5 +34,5 @@ func (j *Job) Run() (o Outcome, err error) {
 	if err == nil {
 		o.Report, err = j.Report([]string{j.Out}, "")
 	}
-	return o, errors.Join(invalidCases, err)
+	return o, errors.Join(err, invalidCases) // in this order, a stop keeps its exit code
 }

@@ -31,6 +31,9 @@ type Scalar struct {
 
 // tanh avoids math.Tanh, whose last bit depends on the features of the processor.
 func tanh(x float64) float64 {
+	if math.Abs(x) > 20 { // most of a line, and the same bits
+		return math.Copysign(1, x)
+	}
 	e := math.Expm1(-2 * math.Abs(x))
 	return math.Copysign(e/(e+2), x)
 }

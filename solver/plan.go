@@ -3,6 +3,7 @@ package solver
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // Plan is a case made ready to run. It never changes, so threads may share it.
@@ -29,10 +30,11 @@ func NewPlan(c Case) (*Plan, error) {
 	for field, name := range c.Fields() {
 		values, largest := c.initialField(field), 0.0
 		for _, value := range values {
-			largest = max(largest, math.Abs(value))
-		}
-		if !(largest <= math.MaxFloat32) {
-			return nil, fmt.Errorf("the initial %s is not finite", name)
+			if !(math.Abs(value) <= math.MaxFloat32) {
+				return nil, fmt.Errorf("the initial %s is not finite", name)
+			} else if math.Abs(value) > largest {
+				largest = math.Abs(value)
+			}
 		}
 		scale := c.Flow.Scale()
 		if field >= c.Components {
@@ -69,8 +71,8 @@ func (p *Plan) Scale(field int) float64 { return p.scales[field] }
 
 // HasMean is false for a velocity component whose true mean is zero: one that starts so and is not forced.
 func (p *Plan) HasMean(field int) bool {
-	values := p.initial[field]
-	return field == 0 || field >= p.Components || spread(values) > 0 || values[0] != background*p.scales[field]
+	rest := background * p.scales[field]
+	return field == 0 || field >= p.Components || slices.ContainsFunc(p.initial[field], func(u float64) bool { return u != rest })
 }
 
 // largestEddy is the most nodes that an eddy may cover, or less than 6 if there are no eddies.

@@ -76,6 +76,9 @@ func TestUsersFilesAreNotReplaced(t *testing.T) {
 	b := newBench(t)
 	b.write("config.toml", small)
 	b.fails(2, "simulate config.toml --out .", "config.toml was not written by Eddyline")
+	b.run("simulate small.toml --out a")
+	b.fails(2, "remake a --out a/statistics.h5", "a new file")
+	b.fails(2, "remake a --realization 30 --out new.h5", "realizations 0 to 29")
 	if string(b.read("config.toml")) != small {
 		t.Error("the user's config was changed")
 	}

@@ -72,6 +72,8 @@ func TestIntegrationOtherToolsReadTheResults(t *testing.T) {
 	b := newBench(t)
 	b.on(2).run("run learn.toml --out a --set ensemble.keep=30 --set training.epochs=50")
 	b.run("predict a/model.safetensors --out a/predicted.h5")
+	b.run("simulate small.toml --out few")
+	b.run("remake few --case 2 --realization 29 --out a/remade.h5")
 	b.check(os.Rename(b.path("a"), b.path("moved")))
 	b.python("check_files.py", "moved")
 	for _, tool := range [][]string{{"h5dump", "-H"}, {"ncdump", "-h"}} {

@@ -45,7 +45,7 @@ func (t *terminal) execute() error {
 	root.SetOut(t.out)
 	root.AddCommand(t.stageCommands()...)
 	root.AddCommand(t.inspectionCommands()...)
-	root.AddCommand(t.predictCommand(), t.reportCommand(), t.initCommand(), &cobra.Command{
+	root.AddCommand(t.predictCommand(), t.reportCommand(), t.remakeCommand(), t.initCommand(), &cobra.Command{
 		Use: "doctor", Short: "Show MPI, HDF5, the vector path and each rank's cores", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
 	})
@@ -122,6 +122,25 @@ func (t *terminal) reportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&out, "out", "", "a .html file (default DIR/report.html, or comparison.html for several)")
+	return command
+}
+
+func (t *terminal) remakeCommand() *cobra.Command {
+	var index, realization int
+	var out string
+	command := &cobra.Command{
+		Use: "remake DIR --out FILE", Short: "Compute one realization of a dataset again, kept or not", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			job, err := t.OpenDirectory(arguments[0])
+			if err != nil {
+				return err
+			}
+			return job.Remake(index, realization, out)
+		},
+	}
+	command.Flags().IntVar(&index, "case", 0, "the case's index")
+	command.Flags().IntVar(&realization, "realization", 0, "the realization's index")
+	command.Flags().StringVar(&out, "out", "", "a new .h5 file")
 	return command
 }
 

@@ -15,7 +15,7 @@ func (d Dataset) WriteRealizations(c Catalog, streams []int64, keep int, paramet
 	f := create(d.RealizationsPath(), d.Provenance)
 	defer f.Discard()
 	f.SetText("shards", strings.Join(c.Shards(), " "))
-	cases, times, y := d.writeAxes(f, len(streams), parameters)
+	cases, times, y := d.writeAxes(f, indices(len(streams)), parameters)
 	realizations := h5.NewAxis(f, "realization", "1", indices(keep))
 	f.AddGroup("eddies")
 	counts, eddies := h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations), newEddyTable(f, d.Grid, false)
@@ -36,6 +36,23 @@ func (d Dataset) WriteRealizations(c Catalog, streams []int64, keep int, paramet
 	for field, name := range d.Fields {
 		h5.NewView(f, name, d.FieldUnits(field), mappings, cases, realizations, times, y)
 	}
+	return f.Close()
+}
+
+// WriteRealization writes one realization of one case to a file of its own, in the layout of
+// realizations.h5.
+func (d Dataset) WriteRealization(path string, r *Realization, index, realization int, parameters []Column) error {
+	f := create(path, d.Provenance)
+	cases, times, y := d.writeAxes(f, []int32{int32(index)}, parameters)
+	realizations := h5.NewAxis(f, "realization", "1", []int32{int32(realization)})
+	h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations).Write([]int32{int32(len(r.Eddies))})
+	for field, name := range d.Fields {
+		h5.NewLabelled[float32](f, name, d.FieldUnits(field), cases, realizations, times, y).Write(r.Fields[field])
+	}
+	f.AddGroup("eddies")
+	eddies := newEddyTable(f, d.Grid, false)
+	eddies.add(index, realization, r.Eddies)
+	eddies.flush()
 	return f.Close()
 }
 

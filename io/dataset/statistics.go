@@ -22,10 +22,11 @@ type Summary struct {
 	Checksum      int64 // of the sums behind the statistics
 }
 
-func (g Grid) writeAxes(f *h5.File, count int, parameters []Column) (cases, times, y h5.Axis) {
-	cases = h5.NewAxis(f, "case", "1", indices(count))
+// writeAxes writes the coordinates and the parameters of a run of successive cases.
+func (g Grid) writeAxes(f *h5.File, caseIndices []int32, parameters []Column) (cases, times, y h5.Axis) {
+	cases = h5.NewAxis(f, "case", "1", caseIndices)
 	for _, p := range parameters {
-		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values)
+		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values[caseIndices[0]:][:len(caseIndices)])
 	}
 	return cases, h5.NewAxis(f, "time", g.Units(0, 1), g.Times), h5.NewAxis(f, "y", g.Units(1, 0), g.Y)
 }
@@ -44,7 +45,7 @@ type Statistics struct {
 // number of cases.
 func CreateStatistics(path string, p Provenance, g Grid, parameters []Column, withRMS bool) *Statistics {
 	s := &Statistics{file: create(path, p), Provenance: p}
-	cases, times, y := g.writeAxes(s.file, len(parameters[0].Values), parameters)
+	cases, times, y := g.writeAxes(s.file, indices(len(parameters[0].Values)), parameters)
 	s.axes, s.quantities = map[string]h5.Axis{"case": cases, "time": times, "y": y}, map[string]*h5.Array[float64]{}
 	for field, name := range g.Fields {
 		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", g.FieldUnits(field), cases, times, y))

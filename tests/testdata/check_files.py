@@ -25,11 +25,14 @@ for engine in ("netcdf4", "h5netcdf"):
         np.testing.assert_allclose(statistics[field + "_rms"], values.std("realization", skipna=False), atol=1e-6)
     np.testing.assert_allclose(statistics.eddy_count_mean, realizations.eddy_count.mean("realization"))
 
-with h5py.File(run / "realizations.h5") as file:
+xr.testing.assert_equal(xr.open_dataset(run / "remade.h5"), realizations.sel(case=[2], realization=[29]))
+
+with h5py.File(run / "realizations.h5") as file, h5py.File(run / "remade.h5") as remade:
     eddies = {name: column[:] for name, column in file["eddies"].items()}
     assert set(eddies) == {"case", "realization", "time", "step", "start", "size", "sign_u", "sign_v"}
     rows = (eddies["case"] == 2) & (eddies["realization"] == 29)
     assert rows.sum() == file["eddy_count"][2, 29] > 0 and np.all(np.diff(eddies["time"][rows]) > 0)
+    assert all(np.array_equal(remade["eddies"][name], column[rows]) for name, column in eddies.items())
 
 network, model = pytorch_fno.load(str(run / "model.safetensors"))
 ours = np.stack([predicted.u_mean[1], predicted.v_mean[1]], axis=1)
