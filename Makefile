@@ -24,11 +24,11 @@ run: build ## the whole of CONFIG (default scenario2) under mpirun, on RANKS ran
 	$(WITH_LIBRARIES) scripts/mpirun-here $(or $(RANKS),2) bin/eddyline run $(CONFIG) $(ARGS)
 
 test: ## the tests that need only Go, MPI and HDF5
-	$(GO) test ./...
+	$(GO) test -count 1 ./...
 
 integration: $(PYTHON) ## the tests against PyTorch, Python readers, Chromium, MPICH, SLURM and TCP; they need root
 	scripts/install-test-packages
-	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -tags integration -timeout 15m -run Integration ./tests
+	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -count 1 -tags integration -timeout 15m -run Integration ./tests
 
 stress: ## 50 kills, and 32 ranks
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests

@@ -11,7 +11,7 @@ import (
 // A scalar's name becomes part of the names of arrays, columns and figures.
 var (
 	scalarName = regexp.MustCompile(`^[a-z][a-z0-9]{0,31}$`)
-	takenNames = strings.Fields("u v w y time case realization size index eddies magnitude velocity width viscosity c z beta")
+	takenNames = strings.Fields("u v w y time case realization size index eddies magnitude dissipation velocity width viscosity c z beta")
 )
 
 func (s Scalar) String() string {

@@ -35,11 +35,15 @@ func (j *Job) recordConfig() error {
 	}
 	atomicfile.RemoveAbandoned(j.Out)
 	settings := j.Settings.TOML(configs.AllSections, true)
-	old, err := os.ReadFile(j.path(configFile))
+	old, _ := os.ReadFile(j.path(configFile))
 	if _, oldSettings, _ := strings.Cut(string(old), "\n\n"); oldSettings == settings {
 		return nil
-	} else if err == nil && !strings.HasPrefix(string(old), configHeading) {
-		return usagef("%s was not written by Eddyline, and would be replaced: rename it, or choose another --out", j.path(configFile))
+	} else if !strings.HasPrefix(string(old), configHeading) { // no run has been here
+		for _, name := range []string{configFile, metricsFile, errorsFile, reportFile} {
+			if fileExists(j.path(name)) && (name != reportFile || !fileExists(j.path(scalingFile))) {
+				return usagef("%s was not written by a run here, and would be replaced: rename it, or choose another --out", j.path(name))
+			}
+		}
 	}
 	if err := j.removeResults(); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -97,10 +98,12 @@ func (e *evaluation) scatterBetween() {
 	for _, r := range e.trained.Model.Ranges {
 		ranges[r.Name] = configs.Sweep{From: r.Low, To: r.High, Log: r.Low > 0}
 	}
-	for i := 0; i < e.Settings.Evaluation.Between && len(ranges) > 0; i++ {
-		// A sweep that is a Halton sample has used the first points of the sequence.
-		point := configs.Halton(e.Settings.Sweep.Halton+1+i, ranges, e.training[0].Parameters)
-		e.between = append(e.between, e.caseAt(point, len(e.points)+i))
+	// A sweep that is a Halton sample has used the first points of the sequence.
+	for n := e.Settings.Sweep.Halton + 1; len(e.between) < e.Settings.Evaluation.Between && len(ranges) > 0; n++ {
+		point := configs.Halton(n, ranges, e.training[0].Parameters)
+		if !slices.ContainsFunc(e.points, func(p configs.Point) bool { return maps.Equal(p, point) }) {
+			e.between = append(e.between, e.caseAt(point, len(e.points)+len(e.between)))
+		}
 	}
 }
 

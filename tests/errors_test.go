@@ -75,7 +75,10 @@ func TestDivergingTrainingSavesNoModel(t *testing.T) {
 func TestUsersFilesAreNotReplaced(t *testing.T) {
 	b := newBench(t)
 	b.write("config.toml", small)
-	b.fails(2, "simulate config.toml --out .", "config.toml was not written by Eddyline")
+	b.fails(2, "simulate config.toml --out .", "config.toml was not written by a run here")
+	b.check(os.Mkdir(b.path("mine"), 0o777))
+	b.write("mine/report.html", "mine")
+	b.fails(2, "run small.toml --out mine", "report.html was not written by a run here")
 	b.run("simulate small.toml --out a")
 	b.fails(2, "remake a --out a/statistics.h5", "a new file")
 	b.fails(2, "remake a --realization 30 --out new.h5", "realizations 0 to 29")
