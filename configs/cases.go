@@ -39,6 +39,11 @@ func (c *Config) Parameters() (all []Parameter) {
 	return all
 }
 
+// Swept is the parameters that differ between cases.
+func (c *Config) Swept() []Parameter {
+	return slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept })
+}
+
 // Listed is the parameters that tables of cases show: the flow's, and any other that is swept.
 func (c *Config) Listed() []Parameter {
 	return slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept && !strings.HasPrefix(p.Key, "flow.") })
@@ -86,10 +91,7 @@ func (c *Config) Cases() []Point {
 func (c *Config) Corners() []Point {
 	cases := c.Cases()
 	corners := []Point{cases[0]}
-	for _, p := range c.Parameters() {
-		if !p.Swept {
-			continue
-		}
+	for _, p := range c.Swept() {
 		compare := func(a, b Point) int { return cmp.Compare(a[p.Name], b[p.Name]) }
 		var doubled []Point
 		for _, end := range []Point{slices.MinFunc(cases, compare), slices.MaxFunc(cases, compare)} {

@@ -16,6 +16,9 @@ import (
 // heading is a column's name, and any unit in brackets after it.
 var heading = regexp.MustCompile(`(?s)^(.*?)\s*(?:[(\[](.*)[)\]])?\s*$`)
 
+// plainNumber undoes decimal commas and typographic minus signs.
+var plainNumber = strings.NewReplacer(",", ".", "−", "-")
+
 // parseTable finds the line that names y and u, which also shows the separator. What stands above
 // it is a title.
 func parseTable(text string) (Table, error) {
@@ -81,7 +84,7 @@ func readRows(reader *csv.Reader, names []string, linesAbove int) (Table, error)
 		for i := range max(len(names), len(cells)) {
 			name, cell := itemOrEmpty(names, i), strings.TrimSpace(itemOrEmpty(cells, i))
 			place := fmt.Sprintf("line %d has %q", linesAbove+line, cell)
-			x, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(cell), 64)
+			x, err := strconv.ParseFloat(plainNumber.Replace(cell), 64)
 			switch {
 			case remarks[name], name == "" && (cell == "" || i == 0): // a first column without a name numbers the rows
 			case name == "":

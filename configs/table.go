@@ -30,10 +30,10 @@ func tableOf(value any) (Table, error) {
 		return t, nil
 	}
 	columns, _ := value.(map[string]any)
-	t := Table{}
+	t, allowed := Table{}, between(-1e15, 1e15)
 	for name, column := range columns {
 		for _, item := range items(column) {
-			x, err := between(-1e15, 1e15).number(item)
+			x, err := allowed.number(item)
 			if err != nil {
 				return nil, fmt.Errorf("has a %s that %w", name, err)
 			}

@@ -14,18 +14,20 @@ import (
 
 func formatFloat(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
-// caseColumns is the heading of a table's columns on cases or, given a point, its values.
+// caseHeading names a table's columns on cases.
+func (j *Job) caseHeading() []string {
+	cells := []string{"case"}
+	for _, p := range j.Settings.Listed() {
+		cells = append(cells, p.Name)
+	}
+	return cells
+}
+
+// caseColumns is a case's cells under caseHeading.
 func (j *Job) caseColumns(index int, point configs.Point) []string {
 	cells := []string{strconv.Itoa(index)}
-	if point == nil {
-		cells[0] = "case"
-	}
 	for _, p := range j.Settings.Listed() {
-		if point == nil {
-			cells = append(cells, p.Name)
-		} else {
-			cells = append(cells, formatFloat(point[p.Name]))
-		}
+		cells = append(cells, formatFloat(point[p.Name]))
 	}
 	return cells
 }
@@ -47,7 +49,7 @@ func (e *evaluation) writeErrors(rows []row) error {
 	}
 	return atomicfile.Write(e.path(errorsFile), func(w io.Writer) error {
 		table := csv.NewWriter(w) // it keeps its first error for the end
-		_ = table.Write(slices.Concat(e.caseColumns(0, nil), []string{"comparison", "field", "time", "error"}, yardsticks))
+		_ = table.Write(slices.Concat(e.caseHeading(), []string{"comparison", "field", "time", "error"}, yardsticks))
 		for _, r := range slices.DeleteFunc(merged, func(r row) bool { return r.Method != byModel }) {
 			first := e.caseColumns(r.Case, points[r.Case])
 			for _, field := range slices.Sorted(maps.Keys(r.Errors)) {

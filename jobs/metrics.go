@@ -2,8 +2,6 @@ package jobs
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
 	"math"
 	"slices"
 
@@ -155,9 +153,5 @@ func (e *evaluation) addCosts(m *Metrics) error {
 }
 
 func (m *Metrics) write(path string) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(m)
-	})
+	return atomicfile.WriteJSON(path, m)
 }

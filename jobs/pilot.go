@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"slices"
 	"time"
 
 	"eddyline/configs"
@@ -60,7 +59,7 @@ func (j *Job) runPilots() (pilots []pilot, err error) {
 func (j *Job) estimate(pilots []pilot, point configs.Point) (seconds, eddies float64) {
 	low, high := pilots[0].point, pilots[len(pilots)-1].point
 	var fractions []float64
-	for _, p := range slices.DeleteFunc(j.Settings.Parameters(), func(p configs.Parameter) bool { return !p.Swept }) {
+	for _, p := range j.Settings.Swept() {
 		x, from, to := point[p.Name], low[p.Name], high[p.Name]
 		switch {
 		case x == to:

@@ -41,7 +41,7 @@ func (f *forecast) writeHDF5(p Prediction) error {
 
 // writeCSV writes a row for each case, time and node. Every cell is a number, so none needs quotes.
 func (f *forecast) writeCSV(p Prediction) error {
-	heading := append(f.caseColumns(0, nil), "time", "y")
+	heading := append(f.caseHeading(), "time", "y")
 	for _, suffix := range map[bool][]string{false: {"_mean"}, true: {"_mean", "_rms"}}[f.hasRMS()] {
 		for _, field := range f.dataset.Fields {
 			heading = append(heading, field+suffix)

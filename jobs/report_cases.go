@@ -90,10 +90,8 @@ func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
 	}
 
 	order := p.priorities(valid)
-	for _, parameter := range j.Settings.Parameters() {
-		if parameter.Swept {
-			run.Parameters = append(run.Parameters, report.Parameter{Name: parameter.Name, Units: parameter.Units})
-		}
+	for _, parameter := range j.Settings.Swept() {
+		run.Parameters = append(run.Parameters, report.Parameter{Name: parameter.Name, Units: parameter.Units})
 	}
 	for _, i := range order {
 		run.Cases = append(run.Cases, listed(valid[i], i < len(p.heldOut), run.Parameters, m))

@@ -47,9 +47,10 @@ const wholeShare = 1 << 30
 
 // newPacer starts with shares in proportion to the ranks' threads.
 func newPacer(threads []int64) *pacer {
-	p := &pacer{least: int(sum(threads))}
+	total := sum(threads)
+	p := &pacer{least: int(total)}
 	for _, count := range threads {
-		p.shares = append(p.shares, wholeShare*count/sum(threads))
+		p.shares = append(p.shares, wholeShare*count/total)
 	}
 	return p
 }
@@ -92,10 +93,11 @@ func (p *pacer) learn(took []int64) {
 		}
 		speeds[rank] = 1 + count*1e9/max(1, took[rank]/1000)
 	}
+	total := sum(speeds)
 	// A round of few realizations says little, as they differ in cost: it counts for less.
-	trust, unit := min(size/int64(len(took)), 128), 1+sum(speeds)/wholeShare
+	trust, unit := min(size/int64(len(took)), 128), 1+total/wholeShare
 	for rank, speed := range speeds {
-		measured := speed / unit * wholeShare / (1 + sum(speeds)/unit)
+		measured := speed / unit * wholeShare / (1 + total/unit)
 		p.shares[rank] += (measured - p.shares[rank]) * trust / 256
 	}
 }

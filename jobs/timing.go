@@ -2,9 +2,7 @@ package jobs
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
@@ -49,7 +47,7 @@ func (s Session) ReportTiming(own Timing) error {
 			bindings = append(bindings, r.Binding)
 		}
 		mean.Binding = strings.Join(firstFew(bindings, "ranks"), " ")
-		return atomicfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(mean) })
+		return atomicfile.WriteJSON(path, mean)
 	})
 }
 

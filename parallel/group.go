@@ -32,9 +32,11 @@ func (g Group) Leads() bool { return g.rank == 0 }
 
 // SumInt64 sets dst to the sum of all ranks' values, which must not be empty.
 func (g Group) SumInt64(dst, values []int64) {
-	if copy(dst, values); g.size > 1 {
-		must(g.comm.AllreduceInt64s(dst[:len(values)], values, mpi.OpSum, 0))
+	if g.size == 1 {
+		copy(dst, values)
+		return
 	}
+	must(g.comm.AllreduceInt64s(dst[:len(values)], values, mpi.OpSum, 0))
 }
 
 // SumFloat32 sets dst to the sum of all ranks' values, which must not be empty.

@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -55,6 +56,15 @@ func WriteText(path, text string) error {
 	return Write(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
+	})
+}
+
+// WriteJSON makes a file of indented JSON.
+func WriteJSON(path string, value any) error {
+	return Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
 	})
 }
 

@@ -3,7 +3,6 @@ package dataset
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -34,11 +33,7 @@ func ReadManifest(dir string) (Provenance, error) {
 
 // WriteManifest records the dataset's settings.
 func (d Dataset) WriteManifest() error {
-	return atomicfile.Write(manifestPath(d.Dir), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(manifest{FormatVersion, d.Provenance})
-	})
+	return atomicfile.WriteJSON(manifestPath(d.Dir), manifest{FormatVersion, d.Provenance})
 }
 
 // Prepare makes the dataset's directories, and clears them of what killed jobs left.

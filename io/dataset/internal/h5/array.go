@@ -103,11 +103,6 @@ func NewTable[T Number](f *File, name string, chunk ...int) *Array[T] {
 func NewAxis[T Number](f *File, name, units string, coordinates []T) Axis {
 	a := NewArray[T](f, name, len(coordinates))
 	a.Write(coordinates)
-	return a.AsAxis(units)
-}
-
-// AsAxis makes a one-dimensional array an axis.
-func (a *Array[T]) AsAxis(units string) Axis {
 	a.SetText("units", units)
 	a.file.do(func() error {
 		C.H5DSset_scale(a.object, cString(a.name[strings.LastIndex(a.name, "/")+1:]))
