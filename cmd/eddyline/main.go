@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"eddyline/internal/vector"
 	"eddyline/jobs"
@@ -22,6 +23,9 @@ func run() int {
 	if err != nil {
 		if parallel.LaunchedFirst() {
 			complain(err)
+		} else {
+			// A launcher kills all when one fails, and these processes have no barrier to wait at.
+			time.Sleep(3 * time.Second)
 		}
 		return jobs.ExitUsage
 	}
