@@ -40,6 +40,7 @@ type Config struct {
 		Epochs, Batch, Seed                        int
 		LearningRate, RolloutShare, ResidualWeight float64
 		Device                                     string
+		TF32                                       bool
 	}
 	Evaluation struct{ Converged, Cases, Between, Sampled int }
 }

@@ -118,6 +118,7 @@ func (c *Config) settings() []setting {
 		{"training.rollout_share", &c.Training.RolloutShare, between(0, 1), "", "kind realization: share of a batch that starts from the model's rollout"},
 		{"training.residual_weight", &c.Training.ResidualWeight, zeroOrMore, "", "kind diffusion: weight of the PDE residual in the loss"},
 		{"training.device", &c.Training.Device, oneOf("auto", "cpu", "cpu-graph", "cuda"), "", "cpu, cpu-graph (GoMLX alone), cuda, or auto: cuda if SLURM has granted GPUs"},
+		{"training.tf32", &c.Training.TF32, rule{}, "", "let a GPU round the factors of matrix products to 10 bits, for speed"},
 
 		{"evaluation.converged", &c.Evaluation.Converged, between(0, MaxRealizations), "", "realizations of a reference ensemble; 0 makes none"},
 		{"evaluation.cases", &c.Evaluation.Cases, between(0, MaxCases), "", "most held-out cases that get a reference ensemble"},

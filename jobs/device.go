@@ -3,48 +3,53 @@ package jobs
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/gomlx/compute"
-
+	"eddyline/parallel"
 	"eddyline/surrogate/fno"
 )
 
-// visibleGPUs is the number of NVIDIA GPUs that this process may use.
-func visibleGPUs() int {
-	if list, isSet := os.LookupEnv("CUDA_VISIBLE_DEVICES"); isSet {
-		return len(strings.FieldsFunc(list, func(r rune) bool { return r == ',' }))
-	}
-	devices, _ := filepath.Glob("/dev/nvidia[0-9]*")
-	return len(devices)
-}
+// deviceKeys are the settings that say where a network runs, and not what it is.
+var deviceKeys = []string{"training.device", "training.tf32"}
 
-// givenGPUs reports whether the scheduler has granted this job GPUs.
+// givenGPUs reports whether the scheduler has granted this process's node GPUs.
 func givenGPUs() bool {
 	return slices.ContainsFunc([]string{"SLURM_STEP_GPUS", "SLURM_JOB_GPUS"}, func(name string) bool { return os.Getenv(name) != "" })
 }
 
-// openGPU opens the GPU that falls to this rank.
-func (s Session) openGPU() (compute.Backend, error) {
-	return fno.CUDA(s.World.RankOnNode % max(1, visibleGPUs()))
+func (j *Job) wantsGPU() bool {
+	return j.Settings.Training.Device == "cuda" || j.Settings.Training.Device == "auto" && j.givenGPUs
 }
 
-// backend is where the graphs are to train the network, or nil for the fastest way on the CPU.
-func (j *Job) backend(network fno.Network) (compute.Backend, error) {
-	switch device := j.Settings.Training.Device; {
-	case device == "cpu-graph":
-		return fno.CPU(), nil
-	case device == "cpu" || device == "auto" && !givenGPUs():
-		return nil, nil
+// cpu is the device of a job that uses no GPU.
+func (j *Job) cpu() *fno.Device {
+	if j.Settings.Training.Device == "cpu-graph" {
+		return fno.GraphCPU()
 	}
-	backend, err := j.openGPU()
-	if err == nil {
-		err = fno.CheckBackend(backend, network)
-	}
+	return nil
+}
+
+// checkedGPU opens this rank's GPU, and tests that it computes the network as the CPU does.
+func (s Session) checkedGPU(network fno.Network, tf32 bool) (*fno.Device, error) {
+	gpu, err := fno.CUDA(s.World.RankOnNode, tf32)
 	if err != nil {
-		return nil, fmt.Errorf("cannot train on a GPU (training.device = \"cpu\" does without): %w", err)
+		return nil, err
 	}
-	return backend, nil
+	return gpu, gpu.Check(network)
+}
+
+// device is where this rank is to train or predict, as purpose says.
+func (j *Job) device(purpose string, network fno.Network) (*fno.Device, error) {
+	if !j.wantsGPU() {
+		return j.cpu(), nil
+	}
+	if j.gpu == nil {
+		gpu, err := j.checkedGPU(network, j.Settings.Training.TF32)
+		if err != nil {
+			host, _ := parallel.Binding()
+			return nil, fmt.Errorf("cannot %s on a GPU of %s (--set training.device=cpu does without): %w", purpose, host, err)
+		}
+		j.gpu = gpu
+	}
+	return j.gpu, nil
 }

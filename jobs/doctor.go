@@ -1,12 +1,14 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 
 	"eddyline/internal/vector"
 	"eddyline/io/dataset"
 	"eddyline/parallel"
+	"eddyline/surrogate/fno"
 )
 
 // Versions names the program's source and libraries, as pairs of a name and a value.
@@ -22,18 +24,23 @@ func Versions() [][2]string {
 // Doctor describes the program and what each rank sees of its machine. Rank 0 has the whole list.
 func (s Session) Doctor() [][2]string {
 	host, cores := parallel.Binding()
-	gpu := "none visible"
-	if visibleGPUs() > 0 {
-		if backend, err := s.openGPU(); err != nil {
-			gpu = "unusable: " + err.Error()
-		} else {
-			gpu = backend.Description()
-		}
-	}
 	own := [2]string{
 		fmt.Sprint("rank ", s.World.Rank()),
-		fmt.Sprintf("host %s, cores %s, threads %d, vector path %v, GPU %s", host, cores, s.World.Threads, vector.Active, gpu),
+		fmt.Sprintf("host %s, cores %s, threads %d, vector path %v, GPU %s", host, cores, s.World.Threads, vector.Active, s.describeGPU()),
 	}
 	all := append(Versions(), [2]string{"ranks", fmt.Sprint(s.World.Size())})
 	return append(all, parallel.Gather(s.World.Group, [][2]string{own})...)
+}
+
+func (s Session) describeGPU() string {
+	gpu, err := s.checkedGPU(fno.Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 16, Modes: 16, Layers: 2, Kernel: 1}, false)
+	switch {
+	case errors.Is(err, fno.ErrNoGPU):
+		return err.Error()
+	case gpu == nil:
+		return "unusable: " + err.Error()
+	case err != nil:
+		return fmt.Sprintf("%d unusable: %s: %v", gpu.Number, gpu.Backend.Description(), err)
+	}
+	return fmt.Sprintf("%d agrees with the CPU: %s", gpu.Number, gpu.Backend.Description())
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"eddyline/io/dataset"
 	"eddyline/parallel"
 	"eddyline/solver"
+	"eddyline/surrogate/fno"
 )
 
 // The exit codes other than 0 and 1.
@@ -87,6 +89,9 @@ type Job struct {
 
 	points  []configs.Point // the cases
 	dataset dataset.Dataset
+
+	givenGPUs bool        // on any rank, since ranks on unlike devices would round their weights apart
+	gpu       *fno.Device // once opened
 }
 
 // Open reads and checks a request's config. It writes nothing.
@@ -98,7 +103,12 @@ func (s Session) Open(request Request) (*Job, error) {
 	if err = s.World.Agree(Usage(err)); err != nil {
 		return nil, err
 	}
-	return s.newJob(request, settings)
+	granted := s.World.Collect(map[bool]int64{true: 1}[givenGPUs()])
+	j, err := s.newJob(request, settings)
+	if err == nil {
+		j.givenGPUs = slices.Max(granted) > 0
+	}
+	return j, err
 }
 
 func (r Request) load() (*configs.Config, error) {
@@ -134,7 +144,7 @@ func (s Session) OpenDirectory(dir string) (*Job, error) {
 }
 
 func (s Session) newJob(request Request, settings *configs.Config) (*Job, error) {
-	j := &Job{Session: s, Request: request, Settings: settings, points: settings.Cases()}
+	j := &Job{Session: s, Request: request, Settings: settings, points: settings.Cases(), givenGPUs: givenGPUs()}
 	for _, point := range j.points {
 		if err := physics(settings, point).Check(); err != nil {
 			return nil, usagef("case %s: %w", settings.Describe(point), err)

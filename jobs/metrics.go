@@ -29,6 +29,7 @@ type Metrics struct {
 	Worth      map[string]float64                      `json:"worth"`
 	Article    *Article                                `json:"article,omitempty"`
 	Losses     []float64                               `json:"losses"`
+	Devices    []string                                `json:"training_devices,omitempty"`
 	DataDigest string                                  `json:"data_digest"`
 	Data       string                                  `json:"data,omitempty"` // the directory of --data, relative to the run's
 	dataset.Provenance
@@ -82,7 +83,8 @@ func (e *evaluation) measure(rows []row) (*Metrics, error) {
 		Format: dataset.FormatVersion, Kind: model.Kind, Parameters: model.Network.Size(),
 		Errors: map[string]map[string]Triple{}, Yardsticks: map[string]map[string]map[string]Triple{},
 		Costs: map[string]float64{}, Worth: map[string]float64{},
-		Article: articleFor(e.Settings), Losses: e.trained.Losses, DataDigest: e.trained.DataDigest, Provenance: e.dataset.Provenance,
+		Article: articleFor(e.Settings), Losses: e.trained.Losses,
+		Devices: e.trained.Devices, DataDigest: e.trained.DataDigest, Provenance: e.dataset.Provenance,
 	}
 	m.Settings = e.Settings.TOML(configs.AllSections, false)
 	m.Data, m.Cases = e.dataPath(), map[int]Triple{}

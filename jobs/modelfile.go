@@ -25,6 +25,7 @@ type Trained struct {
 	Losses      []float64 `json:"losses"` // the mean of each epoch's steps
 	Seconds     float64   `json:"seconds"`
 	CoreSeconds float64   `json:"core_seconds"`
+	Devices     []string  `json:"devices,omitempty"` // that rank 0 has trained on
 
 	Timing   Timing `json:"-"` // of this process
 	settings *configs.Config

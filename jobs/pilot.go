@@ -141,10 +141,11 @@ func (j *Job) pilotNetwork() (p networkPilot, err error) {
 	if p.model, err = j.newModel(cases); err != nil {
 		return p, err
 	}
-	trainer, err := j.newTrainer(p.model, decay{first.Plan}, cases, 1, surrogate.Alone{}, nil)
+	trainer, err := j.newTrainer(p.model, decay{first.Plan}, cases, j.cpu(), 1, surrogate.Alone{}, nil)
 	if err != nil {
 		return p, err
 	}
+	defer trainer.Close()
 	step := func(int) { _, _, _ = trainer.Step(false) } // only its time matters
 	step(0)
 	p.samples = trainer.Samples()
@@ -153,6 +154,6 @@ func (j *Job) pilotNetwork() (p networkPilot, err error) {
 	network := p.model.Network
 	predictor := fno.NewPredictor(network, network.InitialWeights(0))
 	input, output := make([]float32, network.Inputs*network.Points), make([]float32, network.Outputs*network.Points)
-	p.forward = timeEach(func(int) { predictor.Predict(output, input) })
+	p.forward = timeEach(func(int) { _ = predictor.Predict(output, input) })
 	return p, nil
 }

@@ -2,10 +2,7 @@ package jobs
 
 import (
 	"fmt"
-	"math"
 	"slices"
-
-	"github.com/kballard/go-shellquote"
 
 	"eddyline/solver"
 	"eddyline/surrogate"
@@ -17,7 +14,8 @@ type Plan struct {
 	Stages                      []Stage
 	Disk                        float64 // bytes
 	Free                        uint64
-	Faults                      []string // of cases and corners that would be invalid
+	Faults                      []string   // of cases and corners that would be invalid
+	GPU                         *GPUAdvice // nil without a surrogate, or if the config asks for the CPU
 	Sbatch                      string
 
 	perRealization float64 // seconds for one realization of every case
@@ -76,8 +74,13 @@ func (j *Job) plan() (*Plan, error) {
 			return nil, err
 		}
 		j.planSurrogate(p, simulation.Memory, p.perRealization/cases, meanEddies)
+		if j.wantsGPU() || j.Settings.Training.Device == "auto" {
+			if p.GPU, err = j.planGPUs(p.network); err != nil {
+				return nil, err
+			}
+		}
 	}
-	p.Sbatch = j.sbatchLine(p.Stages)
+	p.Sbatch = j.sbatchLines(p)
 	p.Free, err = freeBytes(j.Out)
 	return p, err
 }
@@ -109,32 +112,6 @@ func (j *Job) planSurrogate(p *Plan, simulationMemory, realizationSeconds, eddie
 		Stage{"evaluate", references*float64(s.Evaluation.Converged)*realizationSeconds + (rollouts*forwards+sampling)*p.network.forward, simulationMemory + 8*weights})
 	sums, _ := j.caseBytes()
 	p.Disk += weights + references*sums
-}
-
-// sbatchLine asks for enough tasks to finish in about an hour, and twice the time.
-func (j *Job) sbatchLine(stages []Stage) string {
-	const mostTasks, mostTrainingTasks = 1024, 8
-	resources := func(stages []Stage, most float64) []string {
-		seconds, memory := 0.0, 0.0
-		for _, stage := range stages {
-			seconds, memory = seconds+stage.Seconds, max(memory, stage.Memory)
-		}
-		tasks := min(most, max(1, math.Ceil(seconds/3600)))
-		return []string{fmt.Sprintf("--ntasks=%.0f", tasks), fmt.Sprintf("--time=%.0f", 10+2*seconds/tasks/60), fmt.Sprintf("--mem-per-cpu=%.0fM", 100*math.Ceil(memory/1e8))}
-	}
-	arguments := append([]string{j.Config}, j.childFlags(j.Out, j.Data)...)
-	line := func(stages []Stage, most float64, script string) string {
-		return shellquote.Join(slices.Concat(resources(stages, most), []string{"slurm/" + script}, arguments)...)
-	}
-	const site = "source slurm/site.sh\n"
-	switch {
-	case j.Settings.Surrogate.Kind == "":
-		return site + "sbatch " + line(stages, mostTasks, "ensemble.sbatch")
-	case j.Data != "":
-		return site + "sbatch " + line(stages, mostTrainingTasks, "train.sbatch")
-	}
-	return site + "job=$(sbatch --parsable " + line(stages[:1], mostTasks, "ensemble.sbatch") + ")\n" +
-		`sbatch --dependency="afterany:${job%%;*}" ` + line(stages[1:], mostTrainingTasks, "train.sbatch")
 }
 
 // childFlags is the flags that give another process this job's settings, and further overrides.

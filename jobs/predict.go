@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"eddyline/io/atomicfile"
 	"eddyline/solver"
 	"eddyline/surrogate"
+	"eddyline/surrogate/fno"
 )
 
 // Prediction is a request for a model's statistics.
@@ -27,9 +29,10 @@ type forecast struct {
 	*Job
 	model *surrogate.Model
 	times []float64
+	on    *fno.Device
 }
 
-// Predict writes a model's prediction, on the threads of rank 0, and returns the number of cases.
+// Predict writes a model's prediction, on the threads or the GPU of rank 0, and returns the number of cases.
 func (s Session) Predict(p Prediction) (cases int, err error) {
 	err = s.World.OnLeader(func() error {
 		write, known := map[string]func(*forecast, Prediction) error{
@@ -53,15 +56,24 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 	return cases, err
 }
 
-// each predicts all cases on all threads, and gives them to use in order. While one thread is in
-// use, the others go on predicting.
-func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
-	operators := make([]*surrogate.Operator, f.World.Threads)
-	for i := range operators {
-		operators[i] = f.model.NewOperator()
+// operators returns one for each thread or, for a device, enough to fill its batches.
+func (f *forecast) operators() []*surrogate.Operator {
+	const forDevice = 64
+	switch {
+	case f.on == nil:
+		return f.model.NewOperators(f.World.Threads, nil)
+	case f.model.Kind == surrogate.Hybrid:
+		return f.model.NewOperators(min(forDevice, f.Settings.Ensemble.Realizations), f.on)
 	}
+	return f.model.NewOperators(min(forDevice, len(f.points)), f.on)
+}
+
+// each predicts all cases with all operators, and gives them to use in order. While one case is in
+// use, the other operators go on predicting.
+func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
+	operators := f.operators()
 	workers := len(operators)
-	if f.model.Kind == surrogate.Hybrid { // its threads share a case's realizations instead
+	if f.model.Kind == surrogate.Hybrid { // they share a case's realizations instead
 		workers = 1
 	}
 	turns := make([]chan struct{}, len(f.points)+1)
@@ -83,18 +95,18 @@ func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
 var errInterrupted = errors.New("interrupted: nothing was written")
 
 func (f *forecast) predict(operators []*surrogate.Operator, thread, index int) (m surrogate.Moments, err error) {
-	switch c := f.caseOf(index); {
+	c := f.caseOf(index)
+	switch {
 	case f.Stop.Load():
 		return m, errInterrupted
 	case f.model.Kind == surrogate.Hybrid:
 		return f.sample(operators, c)
 	case f.times != nil:
 		m = operators[thread].Statistics(c, f.times)
-		return m, f.checkFinite(m.Mean, c)
 	default:
 		m = operators[thread].Predict(c)
-		return m, f.checkFinite(m.Mean, c)
 	}
+	return m, cmp.Or(operators[thread].Err(), f.checkFinite(m.Mean, c))
 }
 
 // sample makes an ensemble with a hybrid's own eddies.
@@ -109,7 +121,7 @@ func (f *forecast) sample(operators []*surrogate.Operator, c surrogate.Case) (m 
 			return errInterrupted
 		}
 		sums[thread].Finish(runners[thread].Realize(stream, index, sums[thread].Observe))
-		return nil
+		return operators[thread].Err()
 	})
 	sums[0].Absorb(sums[1:]...)
 	for _, fault := range []solver.Fault{c.Unfit(), sums[0].Unfit()} {

@@ -20,7 +20,7 @@ func (s Session) newForecast(p Prediction) (*forecast, error) {
 	if model.Kind == surrogate.Diffusion {
 		return nil, usagef("a model of kind diffusion can only follow recorded eddies, which evaluate does: train a hybrid to predict")
 	}
-	settings, err := configs.Parse(p.Model, trained.settings.TOML(configs.DataSections, false), p.Overrides...)
+	settings, err := forecastSettings(p, trained)
 	if err != nil {
 		return nil, Usage(err)
 	}
@@ -32,14 +32,35 @@ func (s Session) newForecast(p Prediction) (*forecast, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &forecast{job, model, p.Times}
+	f := &forecast{Job: job, model: model, times: p.Times}
 	if err := errors.Join(f.checkParameters(p.Extrapolate), f.checkTimes(p.Extrapolate), model.Fits(f.caseOf(0))); err != nil {
 		return nil, Usage(err)
 	}
 	if f.times != nil {
 		f.dataset.Times = f.times
 	}
-	return f, nil
+	f.on, err = f.device("predict", model.Network)
+	return f, err
+}
+
+// forecastSettings is the model's data settings and the default device, with the user's changes.
+// Where a model was trained has no bearing on where it predicts.
+func forecastSettings(p Prediction, trained *Trained) (*configs.Config, error) {
+	var ofData, ofDevice []string
+	for _, override := range p.Overrides {
+		if key, _, _ := strings.Cut(override, "="); slices.Contains(deviceKeys, strings.TrimSpace(key)) {
+			ofDevice = append(ofDevice, override)
+		} else {
+			ofData = append(ofData, override)
+		}
+	}
+	settings, dataErr := configs.Parse(p.Model, trained.settings.TOML(configs.DataSections, false), ofData...)
+	chosen, deviceErr := configs.Parse(p.Model, trained.Settings, append([]string{"training.device=auto", "training.tf32=false"}, ofDevice...)...)
+	if err := errors.Join(dataErr, deviceErr); err != nil {
+		return nil, err
+	}
+	settings.Training = chosen.Training
+	return settings, nil
 }
 
 func (f *forecast) checkParameters(extrapolate bool) error {

@@ -33,6 +33,7 @@ func (f *forecast) writeHDF5(p Prediction) error {
 	file := dataset.CreateStatistics(p.Out, f.dataset.Provenance, f.dataset.Grid, f.columns(), f.hasRMS())
 	defer file.Discard()
 	file.Note("model", fmt.Sprintf("predicted by %s, of kind %s", filepath.Base(p.Model), f.model.Kind))
+	file.Note("device", f.on.String())
 	if err := f.each(func(index int, m surrogate.Moments) error { return file.Write(index, m.Mean.Fields, m.RMS.Fields) }); err != nil {
 		return err
 	}

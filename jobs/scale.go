@@ -137,7 +137,12 @@ func (s *scaling) size(plan *Plan, stage, kind string, ranks int, data string) (
 		p.Work, p.Unit = realizations*plan.Cases, "realizations"
 		return p, s.childFlags(out, "", fmt.Sprint("ensemble.realizations=", realizations))
 	}
-	epochs := units(plan.network.perSample * float64(plan.network.samples))
+	perEpoch := plan.network.perSample * float64(plan.network.samples)
+	if s.wantsGPU() { // which takes the place of all a rank's threads
+		c := plan.GPU.Configured
+		perEpoch = c.Seconds * float64(c.GPUs*s.Threads) / float64(s.Settings.Training.Epochs)
+	}
+	epochs := units(perEpoch)
 	p.Work, p.Unit = epochs*plan.network.samples, "samples"
 	overrides := []string{fmt.Sprint("training.epochs=", epochs), fmt.Sprint("training.batch=", max(1, batch))}
 	if s.Data == "" {

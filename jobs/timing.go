@@ -31,7 +31,7 @@ type rankReport struct {
 const timingVariable = "EDDYLINE_TIMING_FILE"
 
 // ReportTiming passes the ranks' times to the scaling study that started them, if one did.
-func (s Session) ReportTiming(own Timing) error {
+func (s Session) ReportTiming(own Timing, devices ...string) error {
 	path := os.Getenv(timingVariable)
 	if s.World.Collect(int64(len(path)))[0] == 0 { // launchers need not pass it to other nodes
 		return nil
@@ -39,7 +39,7 @@ func (s Session) ReportTiming(own Timing) error {
 	host, cores := parallel.Binding()
 	all := parallel.Gather(s.World.Group, []rankReport{{Timing: own, Binding: host + ":" + cores}})
 	return s.World.OnLeader(func() error {
-		mean, bindings := rankReport{Hardware: hardware()}, []string{}
+		mean, bindings := rankReport{Hardware: hardware(devices)}, []string{}
 		for _, r := range all {
 			mean.Compute += r.Compute / float64(len(all))
 			mean.Communication += r.Communication / float64(len(all))
@@ -51,9 +51,13 @@ func (s Session) ReportTiming(own Timing) error {
 	})
 }
 
-func hardware() string {
+func hardware(devices []string) string {
 	text, _ := os.ReadFile("/proc/cpuinfo")
 	_, model, _ := strings.Cut(string(text), "model name")
 	model, _, _ = strings.Cut(model, "\n")
-	return fmt.Sprintf("%s, vector path %v, %s", cmp.Or(strings.Trim(model, "\t :"), "unnamed processor"), vector.Active, parallel.Library())
+	parts := []string{cmp.Or(strings.Trim(model, "\t :"), "unnamed processor"), fmt.Sprint("vector path ", vector.Active), parallel.Library()}
+	for _, device := range devices {
+		parts = append(parts, "training on "+device)
+	}
+	return strings.Join(parts, ", ")
 }

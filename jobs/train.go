@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"eddyline/configs"
@@ -16,15 +17,19 @@ var errNoSurrogate = usagef("the config has no [surrogate] section, so there is 
 
 // checkSurrogateSettings finds, before any work, what would stop the training.
 func (j *Job) checkSurrogateSettings() error {
-	if _, err := j.newModel([]surrogate.Case{j.caseOf(0)}); err != nil {
+	model, err := j.newModel([]surrogate.Case{j.caseOf(0)})
+	if err != nil {
 		return err
 	}
-	if !fileExists(j.Out) {
-		return nil
+	if fileExists(j.Out) {
+		finished, modelErr := j.stored(modelFile, "")
+		_, checkpointErr := j.stored(checkpointFile, "")
+		if err := cmp.Or(modelErr, checkpointErr); err != nil || finished != nil {
+			return err
+		}
 	}
-	_, modelErr := j.stored(modelFile, "")
-	_, checkpointErr := j.stored(checkpointFile, "")
-	return cmp.Or(modelErr, checkpointErr)
+	_, err = j.device("train", model.Network)
+	return err
 }
 
 func (j *Job) newModel(training []surrogate.Case) (*surrogate.Model, error) {
@@ -56,6 +61,7 @@ func (j *Job) Train() (*Trained, error) {
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
+	defer t.trainer.Close()
 	if err := j.World.Agree(t.run()); err != nil {
 		return nil, err
 	}
@@ -113,22 +119,25 @@ func (j *Job) startTraining(data *archive) (*training, error) {
 	if t.Model, err = j.newModel(data.training); err != nil {
 		return nil, err
 	}
-	t.trainer, err = j.newTrainer(t.Model, data, data.training, j.World.Threads, timedRanks{j.World.Group, &t.Timing}, t.state)
-	return t, err
-}
-
-func (j *Job) newTrainer(m *surrogate.Model, data surrogate.Data, cases []surrogate.Case, threads int, ranks surrogate.Ranks, state *fno.State) (*surrogate.Trainer, error) {
-	s := j.Settings.Training
-	backend, err := j.backend(m.Network)
+	device, err := j.device("train", t.Model.Network)
 	if err != nil {
 		return nil, err
 	}
+	if !slices.Contains(t.Devices, device.String()) {
+		t.Devices = append(t.Devices, device.String())
+	}
+	t.trainer, err = j.newTrainer(t.Model, data, data.training, device, j.World.Threads, timedRanks{j.World.Group, &t.Timing}, t.state)
+	return t, err
+}
+
+func (j *Job) newTrainer(m *surrogate.Model, data surrogate.Data, cases []surrogate.Case, device *fno.Device, threads int, ranks surrogate.Ranks, state *fno.State) (*surrogate.Trainer, error) {
+	s := j.Settings.Training
 	return surrogate.NewTrainer(m,
 		surrogate.TrainingSet{Data: data, Cases: cases, Realizations: j.Settings.Surrogate.Realizations},
 		surrogate.Options{
 			Epochs: s.Epochs, Batch: s.Batch, LearningRate: s.LearningRate, Seed: uint64(s.Seed),
 			RolloutShare: s.RolloutShare, ResidualWeight: s.ResidualWeight,
-			Threads: threads, Backend: backend,
+			Threads: threads, Device: device,
 		}, ranks, state)
 }
 
@@ -165,11 +174,13 @@ func (t *training) run() (err error) {
 	return err
 }
 
-func (t *training) save(name string) error {
+func (t *training) save(name string) (err error) {
 	defer spend(&t.Timing.IO)()
 	seconds, world := time.Since(t.lastSave).Seconds(), t.job.World
 	t.Seconds, t.CoreSeconds = t.Seconds+seconds, t.CoreSeconds+seconds*float64(world.Size()*world.Threads)
-	t.state, t.lastSave = t.trainer.State(), time.Now()
-	t.Steps = t.state.Step
+	if t.state, err = t.trainer.State(); err != nil {
+		return err
+	}
+	t.Steps, t.lastSave = t.state.Step, time.Now()
 	return t.write(t.job.path(name), name == checkpointFile)
 }

@@ -1,6 +1,7 @@
 package surrogate
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -39,34 +40,47 @@ func smallCase(t testing.TB, velocity float64, index int) Case {
 	return Case{plan, map[string]float64{"velocity": velocity, "width": 0.008}, index}
 }
 
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// simulate makes small jets of those velocities.
 func simulate(t testing.TB, velocities ...float64) (TrainingSet, *memory) {
-	data := &memory{}
-	set := TrainingSet{Data: data, Realizations: keptRealizations}
+	var cases []Case
 	for index, velocity := range velocities {
-		c := smallCase(t, velocity, index)
+		cases = append(cases, smallCase(t, velocity, index))
+	}
+	return simulateCases(cases, 1, 500, keptRealizations)
+}
+
+func simulateCases(cases []Case, seed int64, realizations, keep int) (TrainingSet, *memory) {
+	data := &memory{}
+	for _, c := range cases {
 		runner, sums := c.NewRunner(c.Euler()), c.NewSums(nil)
 		var kept []Trajectory
 		var logs [][]solver.Eddy
-		for i := range keptRealizations {
+		for i := range keep {
 			trajectory, observe := NewRecording(c.Plan)
-			logs = append(logs, append([]solver.Eddy(nil), runner.Realize(c.Stream(1), i, observe)...))
+			logs = append(logs, append([]solver.Eddy(nil), runner.Realize(c.Stream(seed), i, observe)...))
 			kept = append(kept, trajectory)
 		}
-		for i := range 500 {
-			sums.Finish(runner.Realize(c.Stream(1), i, sums.Observe))
+		for i := range realizations {
+			sums.Finish(runner.Realize(c.Stream(seed), i, sums.Observe))
 		}
 		var moments Moments
 		moments.Set(sums)
 		data.moments, data.realizations, data.logs = append(data.moments, moments), append(data.realizations, kept), append(data.logs, logs)
-		set.Cases = append(set.Cases, c)
 	}
-	return set, data
+	return TrainingSet{Data: data, Cases: cases, Realizations: keep}, data
 }
 
 var kinds = []Kind{Realization, Mean, Diffusion, Statistics, Hybrid}
 
 func smallOptions(kind Kind, epochs int) Options {
-	options := Options{Epochs: epochs, Batch: 8, LearningRate: 5e-3, Seed: 1, ResidualWeight: 0.1, Threads: 2}
+	options := Options{Epochs: epochs, Batch: 8, LearningRate: 5e-3, Seed: 1, ResidualWeight: 0.1, Threads: 2, Device: device}
 	if kind == Realization {
 		options.RolloutShare = 0.25
 	}
@@ -81,16 +95,27 @@ func newTrainer(t testing.TB, kind Kind, set TrainingSet, options Options, ranks
 	if kind == Hybrid {
 		shape.Kernel = 5
 	}
+	return newTrainerOf(t, kind, shape, set, options, ranks, state)
+}
+
+func newTrainerOf(t testing.TB, kind Kind, shape fno.Network, set TrainingSet, options Options, ranks Ranks, state *fno.State) (*Model, *Trainer) {
 	model, err := NewModel(kind, shape, set.Cases)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	trainer, err := NewTrainer(model, set, options, ranks, state)
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
+	t.Cleanup(trainer.Close)
 	return model, trainer
 }
+
+// stateOf returns a copy.
+func stateOf(t testing.TB, trainer *Trainer) *fno.State {
+	s, err := trainer.State()
+	check(t, err)
+	return &fno.State{Weights: slices.Clone(s.Weights), Mean: slices.Clone(s.Mean), Variance: slices.Clone(s.Variance), Step: s.Step}
+}
+
+// operatorOf runs a model on the device under test.
+func operatorOf(m *Model) *Operator { return m.NewOperators(1, device)[0] }
 
 func takeSteps(t testing.TB, trainer *Trainer, steps int) {
 	for range steps {

@@ -24,7 +24,7 @@ func (m *Model) hybridTask(set TrainingSet) task {
 	fields, states := first.Components, first.Snapshots+1
 	state, later, scratch := solver.NewLine(fields, first.Points), solver.NewLine(1, first.Points), make([]float64, first.Points)
 
-	t := task{samples: len(set.Cases) * set.Realizations * states * fields, targets: 1, loss: relativeLoss(0.01)}
+	t := task{samples: len(set.Cases) * set.Realizations * states * fields, targets: 1, loss: relativeLoss(0.01), fresh: true}
 	t.fill = func(d draw, input, target sample) error {
 		c, at := set.locate(d.index/fields, set.Realizations, states)
 		if err := set.read(state.Fields, at); err != nil {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"eddyline/solver"
+	"eddyline/surrogate/fno"
 )
 
 // The kinds Realization and Mean map a snapshot to its increment over the next interval.
@@ -28,7 +29,7 @@ func (m *Model) incrementTask(set TrainingSet, rolloutShare float64) (task, erro
 	state, change := solver.NewLine(first.Components, first.Points).Fields, solver.NewLine(first.Components, first.Points).Fields
 	var rollout Trajectory
 
-	t := task{samples: len(set.Cases) * series * first.Snapshots, targets: first.Components, loss: mismatchLoss}
+	t := task{samples: len(set.Cases) * series * first.Snapshots, targets: first.Components, loss: fno.SquaredError, fresh: rolloutShare > 0}
 	t.fill = func(d draw, input, target sample) error {
 		c, at := set.locate(d.index, series, first.Snapshots)
 		if m.Kind == Mean {

@@ -26,12 +26,12 @@ func TestMeanPredictorsLearnAnUnseenCase(t *testing.T) {
 	set, data := simulate(t, 4, 6, 5)
 	unseen := set.Cases[2]
 	set.Cases = set.Cases[:2]
-	errors := MomentErrors(unseen.Plan, train(t, Mean, set, 150).NewOperator().Predict(unseen), data.moments[2])
+	errors := MomentErrors(unseen.Plan, operatorOf(train(t, Mean, set, 150)).Predict(unseen), data.moments[2])
 	below(t, "mean", errors["u"], 0.1)
-	errors = MomentErrors(unseen.Plan, train(t, Statistics, set, 300).NewOperator().Predict(unseen), data.moments[2])
+	errors = MomentErrors(unseen.Plan, operatorOf(train(t, Statistics, set, 300)).Predict(unseen), data.moments[2])
 	below(t, "statistics", errors["u"], 0.04)
 	below(t, "its rms", errors["v_rms"][6:], 0.2)
-	errors = MomentErrors(unseen.Plan, train(t, Realization, set, 40).NewOperator().Predict(set.Cases[0]), data.moments[0])
+	errors = MomentErrors(unseen.Plan, operatorOf(train(t, Realization, set, 40)).Predict(set.Cases[0]), data.moments[0])
 	below(t, "realization", errors["u"], 0.15)
 }
 
@@ -40,7 +40,7 @@ func TestLearnedDiffusionFollowsAnUnseenRealization(t *testing.T) {
 	unseen, truth, log := set.Cases[2], data.realizations[2][0], data.logs[2][0]
 	set.Cases = set.Cases[:2]
 	for kind, limit := range map[Kind]float64{Diffusion: 0.3, Hybrid: 0.02} {
-		got, err := kind.Replay(unseen, train(t, kind, set, 20).NewOperator().Advancer(unseen), log)
+		got, err := kind.Replay(unseen, operatorOf(train(t, kind, set, 20)).Advancer(unseen), log)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -67,7 +67,7 @@ func TestHybridSamplesItsOwnEddies(t *testing.T) {
 	set, data := simulate(t, 5)
 	c, model := set.Cases[0], train(t, Hybrid, set, 30)
 	sample := func(count int) *solver.Sums {
-		runner, sums := c.NewRunner(model.NewOperator().Advancer(c)), c.NewSums(nil)
+		runner, sums := c.NewRunner(operatorOf(model).Advancer(c)), c.NewSums(nil)
 		for i := range count {
 			sums.Finish(runner.Realize(c.Stream(2), i, sums.Observe))
 		}

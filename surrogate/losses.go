@@ -9,10 +9,6 @@ import (
 
 // All losses take and give what an [fno.Loss] does.
 
-func meanSquare(x *Node) *Node { return ReduceMean(Square(x), 1, 2) }
-
-func mismatchLoss(output, target *Node) *Node { return meanSquare(Sub(output, target)) }
-
 // relativeLoss is the mean over channels of ‖output − target‖/‖target‖. A target whose rms is
 // below floor counts as if it were that large.
 func relativeLoss(floor float64) fno.Loss {
@@ -34,7 +30,7 @@ func physicsLoss(weight float64) fno.Loss {
 		flux := Sub(nodes(output, 1, points), nodes(output, 0, points-1))
 		flux = Pad(flux, ScalarZero(flux.Graph(), flux.DType()), compute.PadAxis{}, compute.PadAxis{}, compute.PadAxis{Start: 1, End: 1})
 		curvature := Sub(nodes(flux, 1, points+1), nodes(flux, 0, points))
-		residual := Sub(output, Add(channels(fields, 2*fields), Mul(MulScalar(channels(2*fields, 2*fields+1), 0.5), curvature)))
-		return Add(mismatchLoss(output, channels(0, fields)), MulScalar(meanSquare(residual), weight))
+		diffusion := Add(channels(fields, 2*fields), Mul(MulScalar(channels(2*fields, 2*fields+1), 0.5), curvature))
+		return Add(fno.SquaredError(output, channels(0, fields)), MulScalar(fno.SquaredError(output, diffusion), weight))
 	}
 }

@@ -2,6 +2,7 @@ package surrogate
 
 import (
 	"math"
+	"slices"
 
 	"eddyline/surrogate/fno"
 )
@@ -53,14 +54,42 @@ type Operator struct {
 	*Model
 	predictor     fno.Predictor
 	input, output sample
+	err           error
 }
 
-// NewOperator returns an operator for one thread.
+// NewOperator returns an operator for one thread of the CPU.
 func (m *Model) NewOperator() *Operator { return m.operator(fno.NewPredictor(m.Network, m.Weights)) }
+
+// NewOperators returns operators for so many goroutines. Those on a device are evaluated in
+// batches, so it takes dozens of them to keep a GPU busy.
+func (m *Model) NewOperators(count int, device *fno.Device) []*Operator {
+	operators, newOperator := make([]*Operator, count), m.NewOperator
+	if device != nil {
+		pool := fno.NewPool(device, m.Network, m.Weights, count)
+		newOperator = func() *Operator { return m.operator(pool) }
+	}
+	for i := range operators {
+		operators[i] = newOperator()
+	}
+	return operators
+}
 
 func (m *Model) operator(predictor fno.Predictor) *Operator {
 	n := m.Network
-	return &Operator{m, predictor, sample{make([]float32, n.Inputs*n.Points), n.Points}, sample{make([]float32, n.Outputs*n.Points), n.Points}}
+	return &Operator{
+		Model: m, predictor: predictor,
+		input: sample{make([]float32, n.Inputs*n.Points), n.Points}, output: sample{make([]float32, n.Outputs*n.Points), n.Points},
+	}
 }
 
-func (o *Operator) evaluate() { o.predictor.Predict(o.output.values, o.input.values) }
+// Err returns the first failure of the operator's device. From then on the network gives NaN.
+func (o *Operator) Err() error { return o.err }
+
+func (o *Operator) evaluate() {
+	if o.err == nil {
+		o.err = o.predictor.Predict(o.output.values, o.input.values)
+	}
+	if o.err != nil {
+		o.output.setConstants(0, slices.Repeat([]float64{math.NaN()}, o.Network.Outputs)...)
+	}
+}

@@ -38,6 +38,7 @@ type task struct {
 	targets int // channels
 	loss    fno.Loss
 	fill    func(d draw, input, target sample) error
+	fresh   bool // a sample depends on more of its draw than the index
 	// refresh, if not nil, is called before every refreshPeriod-th step with the model as it stands.
 	refresh func(o *Operator)
 }

@@ -1,14 +1,11 @@
 package surrogate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
-	"github.com/gomlx/compute"
-
-	"eddyline/internal/threads"
 	"eddyline/internal/vector"
 	"eddyline/surrogate/fno"
 )
@@ -24,7 +21,7 @@ type Options struct {
 	ResidualWeight float64 // kind Diffusion: the weight of the PDE residual
 
 	Threads int
-	Backend compute.Backend // where to run the GoMLX graphs; nil for the fastest engine on the CPU
+	Device  *fno.Device // nil for the fastest engine on the CPU
 }
 
 // Ranks is the processes that train together.
@@ -54,16 +51,14 @@ var ErrOtherRank = errors.New("training failed on another rank")
 // batches, so the result does not depend on their number beyond rounding.
 type Trainer struct {
 	model   *Model
-	task    task
 	options Options
 	ranks   Ranks
 	engine  fno.Engine
+	batches batches
 
-	step       int
-	order      []int // of the samples in orderEpoch
-	orderEpoch int
-	batch      fno.Batch
-	own, sum   []float32 // the gradient and then the signals: this rank's, and all ranks'
+	step     int
+	own, sum []float32 // the gradient and then the signals: this rank's, and all ranks'
+	broken   error     // of an update, which other ranks can hear of only at the next step
 }
 
 // The numbers that travel with the gradient.
@@ -87,98 +82,130 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 	if state == nil {
 		state = fno.NewState(m.Network.InitialWeights(options.Seed))
 	}
-	t := &Trainer{model: m, task: task, options: options, ranks: ranks, step: state.Step, orderEpoch: -1}
-	t.engine = fno.NewEngine(m.Network, task.loss, state, options.Threads, options.Backend)
-	t.own = vector.Aligned[float32](len(state.Weights) + signals)
-	if t.sum = t.own; ranks.Size() > 1 {
+	t := &Trainer{
+		model: m, options: options, ranks: ranks, step: state.Step,
+		engine:  fno.NewEngine(m.Network, task.loss, state, options.Threads, options.Device),
+		batches: batches{task: task, network: m.Network, size: options.Batch, seed: options.Seed},
+		own:     vector.Aligned[float32](len(state.Weights) + signals),
+	}
+	if ranks.Size() > 1 {
 		t.sum = vector.Aligned[float32](len(t.own))
 	}
-	most := min(options.Batch, task.samples)/ranks.Size() + 1
-	t.batch.Inputs = make([]float32, most*m.Network.Inputs*m.Network.Points)
-	t.batch.Targets = make([]float32, most*task.targets*m.Network.Points)
+	if engine, isGraph := t.engine.(*fno.GraphEngine); isGraph && options.Device != nil {
+		if err := t.batches.holdOn(engine, options.Device.Room); err != nil {
+			return nil, err
+		}
+	}
 	return t, nil
 }
 
+// Close frees at once what the trainer keeps on its device.
+func (t *Trainer) Close() { t.engine.Close() }
+
 // Samples is the number in an epoch.
-func (t *Trainer) Samples() int { return t.task.samples }
+func (t *Trainer) Samples() int { return t.batches.task.samples }
 
 // StepsPerEpoch counts a last, smaller batch too.
-func (t *Trainer) StepsPerEpoch() int {
-	return (t.task.samples + t.options.Batch - 1) / t.options.Batch
-}
+func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch() }
 
 // Progress returns the steps made, and those of the whole training.
 func (t *Trainer) Progress() (done, total int) { return t.step, t.options.Epochs * t.StepsPerEpoch() }
 
 // Resumable reports whether a trainer started from State would now go on exactly as this one.
-func (t *Trainer) Resumable() bool { return t.task.refresh == nil || t.step%refreshPeriod == 0 }
+func (t *Trainer) Resumable() bool { return t.batches.task.refresh == nil || t.step%refreshPeriod == 0 }
 
 // State returns the weights and the optimiser's state, valid until the next step.
-func (t *Trainer) State() *fno.State { return t.engine.State() }
+func (t *Trainer) State() (*fno.State, error) {
+	if t.broken != nil {
+		return nil, t.broken
+	}
+	return t.engine.State()
+}
 
 // Step trains on the next batch and returns its loss. All ranks must call it together. They all
 // learn whether any wished to stop, and they all get an error if one does.
 func (t *Trainer) Step(wishToStop bool) (loss float64, stop bool, err error) {
+	done, total := t.Progress()
+	rate := t.options.LearningRate * (1 + math.Cos(math.Pi*float64(done)/float64(total))) / 2
+	if stop = wishToStop; t.ranks.Size() == 1 {
+		loss, err = t.stepAlone(rate)
+	} else {
+		loss, stop, err = t.stepTogether(rate, wishToStop)
+	}
+	if err == nil {
+		err = checkLoss(loss, fmt.Sprint("step ", done+1))
+	}
+	if err != nil {
+		return 0, false, err
+	}
+	t.step++
+	return loss, stop, nil
+}
+
+func checkLoss(loss float64, when string) error {
+	if loss <= math.MaxFloat32 {
+		return nil
+	}
+	return fmt.Errorf("the training loss became %v at %s: lower training.learning_rate", loss, when)
+}
+
+func (t *Trainer) stepAlone(rate float64) (float64, error) {
+	batch, weight, err := t.ownBatch()
+	if err != nil {
+		return 0, err
+	}
+	return t.engine.Step(batch, weight, rate)
+}
+
+func (t *Trainer) stepTogether(rate float64, wishToStop bool) (loss float64, stop bool, err error) {
 	size := len(t.own) - signals
-	loss, err = t.ownGradient(t.own[:size])
+	loss, err = t.ownGradient()
 	count := map[bool]float32{true: 1}
 	t.own[size+lossSignal], t.own[size+stopSignal], t.own[size+failureSignal] = float32(loss), count[wishToStop], count[err != nil]
-	if t.ranks.Size() > 1 {
-		t.ranks.SumFloat32(t.sum, t.own)
-	}
-
-	done, total := t.Progress()
-	loss = float64(t.sum[size+lossSignal])
+	t.ranks.SumFloat32(t.sum, t.own)
 	switch {
 	case err != nil:
 		return 0, false, err
 	case t.sum[size+failureSignal] > 0:
 		return 0, false, ErrOtherRank
-	case math.IsNaN(loss) || math.IsInf(loss, 0):
-		return 0, false, fmt.Errorf("the training loss became %v at step %d: lower training.learning_rate", loss, done+1)
 	}
-	t.step++
-	rate := t.options.LearningRate * (1 + math.Cos(math.Pi*float64(done)/float64(total))) / 2
-	return loss, t.sum[size+stopSignal] > 0, t.engine.Update(t.sum[:size], rate)
+	t.broken = t.engine.Update(t.sum[:size], rate)
+	return float64(t.sum[size+lossSignal]), t.sum[size+stopSignal] > 0, nil
 }
 
-// ownGradient is this rank's part of the batch's loss and gradient.
-func (t *Trainer) ownGradient(dst []float32) (float64, error) {
-	epoch, seed := t.step/t.StepsPerEpoch(), t.options.Seed
-	if epoch != t.orderEpoch {
-		t.order, t.orderEpoch = rand.New(rand.NewPCG(seed, 1+uint64(epoch))).Perm(t.task.samples), epoch
+// ownBatch is this rank's part of the next batch, and the weight of a sample.
+func (t *Trainer) ownBatch() (fno.Batch, float32, error) {
+	if t.broken != nil {
+		return fno.Batch{}, 0, t.broken
 	}
-	if t.task.refresh != nil && t.step%refreshPeriod == 0 {
-		t.task.refresh(t.model.operator(t.engine))
-	}
-	first := t.step % t.StepsPerEpoch() * t.options.Batch
-	indices := t.order[first:min(first+t.options.Batch, len(t.order))]
-	from, to := threads.Share(len(indices), t.ranks.Rank(), t.ranks.Size())
-
-	points := t.model.Network.Points
-	inputs, targets := t.model.Network.Inputs*points, t.task.targets*points
-	batch := fno.Batch{Samples: to - from, Inputs: t.batch.Inputs[:(to-from)*inputs], Targets: t.batch.Targets[:(to-from)*targets]}
-	random := rand.NewPCG(^seed, uint64(t.step))
-	for i, index := range indices[:to] {
-		if d := (draw{index, epoch, float64(i) / float64(len(indices)), random.Uint64()}); i >= from {
-			err := t.task.fill(d, sample{batch.Inputs[(i-from)*inputs:], points}, sample{batch.Targets[(i-from)*targets:], points})
-			if err != nil {
-				return 0, err
-			}
+	if refresh := t.batches.task.refresh; refresh != nil && t.step%refreshPeriod == 0 {
+		o := t.model.operator(t.engine)
+		if refresh(o); o.Err() != nil {
+			return fno.Batch{}, 0, o.Err()
 		}
 	}
-	return t.engine.Gradient(dst, batch, 1/float32(len(indices)))
+	return t.batches.share(t.step, t.ranks)
+}
+
+// ownGradient returns this rank's part of the batch's loss, and leaves that of its gradient in own.
+func (t *Trainer) ownGradient() (float64, error) {
+	batch, weight, err := t.ownBatch()
+	if err != nil {
+		return 0, err
+	}
+	return t.engine.Gradient(t.own[:len(t.own)-signals], batch, weight)
 }
 
 // Finish gives the model its trained weights. The last update has met no loss yet, so it is
 // tried on one batch first.
 func (t *Trainer) Finish() error {
-	loss, err := t.ownGradient(t.own[:len(t.own)-signals])
-	if err == nil && !(loss <= math.MaxFloat32) {
-		err = fmt.Errorf("the training loss became %v at the last step: lower training.learning_rate", loss)
+	loss, err := t.ownGradient()
+	if err = cmp.Or(err, checkLoss(loss, "the last step")); err != nil {
+		return err
 	}
+	state, err := t.State()
 	if err == nil {
-		t.model.Weights = t.State().Weights
+		t.model.Weights = state.Weights
 	}
 	return err
 }

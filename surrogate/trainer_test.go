@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gomlx/compute"
-
 	"eddyline/surrogate/fno"
 )
 
@@ -19,45 +17,47 @@ func gap(a, b []float32) (largest float64) {
 	return largest
 }
 
-// Batches of 8 leave 3 ranks uneven shares, and some of 11 ranks none.
-func TestRanksAndEnginesAgree(t *testing.T) {
+// Batches of 8 leave 3 ranks uneven shares, and some of 11 ranks none. The ranks share one device.
+func TestRanksAgree(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range kinds {
-		options := smallOptions(kind, 5)
-		options.LearningRate = 1e-3
-		_, alone := newTrainer(t, kind, set, options, Alone{}, nil)
-		takeSteps(t, alone, 10)
-		for _, size := range []int{1, 3, 11} {
-			options.Backend = map[int]compute.Backend{1: fno.CPU()}[size]
-			onRanks(size, func(ranks Ranks) {
-				_, trainer := newTrainer(t, kind, set, options, ranks, nil)
-				takeSteps(t, trainer, 10)
-				if gap := gap(trainer.State().Weights, alone.State().Weights); !(gap < 1e-4) {
-					t.Errorf("%s on %d ranks: weights differ by %.2g", kind, size, gap)
-				}
-			})
+	onEachEngine(t, func(t *testing.T, on *fno.Device) {
+		for _, kind := range kinds {
+			options := smallOptions(kind, 5)
+			options.LearningRate, options.Device = 1e-3, on
+			_, alone := newTrainer(t, kind, set, options, Alone{}, nil)
+			takeSteps(t, alone, 10)
+			want := stateOf(t, alone).Weights
+			for _, size := range []int{2, 3, 11} {
+				onRanks(size, func(ranks Ranks) {
+					_, trainer := newTrainer(t, kind, set, options, ranks, nil)
+					takeSteps(t, trainer, 10)
+					if gap := gap(stateOf(t, trainer).Weights, want); !(gap < tolerance()) {
+						t.Errorf("%s on %d ranks: weights differ by %.2g", kind, size, gap)
+					}
+				})
+			}
 		}
-	}
+	})
 }
 
 func TestResumedTrainingIsTheSame(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range kinds {
-		options := smallOptions(kind, 30)
-		_, whole := newTrainer(t, kind, set, options, Alone{}, nil)
-		takeSteps(t, whole, 2*refreshPeriod)
-		s := whole.State()
-		if !whole.Resumable() {
-			t.Fatalf("%s is not resumable at step %d", kind, s.Step)
+	onEachEngine(t, func(t *testing.T, on *fno.Device) {
+		for _, kind := range kinds {
+			options := smallOptions(kind, 30)
+			options.Device = on
+			_, whole := newTrainer(t, kind, set, options, Alone{}, nil)
+			if takeSteps(t, whole, 2*refreshPeriod); !whole.Resumable() {
+				t.Fatalf("%s is not resumable", kind)
+			}
+			_, resumed := newTrainer(t, kind, set, options, Alone{}, stateOf(t, whole))
+			takeSteps(t, whole, 25)
+			takeSteps(t, resumed, 25)
+			if !slices.Equal(stateOf(t, whole).Weights, stateOf(t, resumed).Weights) {
+				t.Errorf("%s: the resumed training differs", kind)
+			}
 		}
-		saved := &fno.State{Weights: slices.Clone(s.Weights), Mean: slices.Clone(s.Mean), Variance: slices.Clone(s.Variance), Step: s.Step}
-		_, resumed := newTrainer(t, kind, set, options, Alone{}, saved)
-		takeSteps(t, whole, 25)
-		takeSteps(t, resumed, 25)
-		if !slices.Equal(whole.State().Weights, resumed.State().Weights) {
-			t.Errorf("%s: the resumed training differs", kind)
-		}
-	}
+	})
 }
 
 func TestDivergingTrainingGivesNoModel(t *testing.T) {
@@ -96,7 +96,33 @@ func TestAllRanksLearnOfAStopAndOfAFailure(t *testing.T) {
 		if ranks.Rank() == 1 {
 			own.Data, want = unreadable{}, errUnreadable
 		}
-		_, trainer = newTrainer(t, Statistics, own, smallOptions(Statistics, 1), ranks, nil)
+		_, trainer = newTrainer(t, Hybrid, own, smallOptions(Hybrid, 1), ranks, nil)
+		if _, _, err := trainer.Step(false); !errors.Is(err, want) {
+			t.Errorf("rank %d: got %v, want %v", ranks.Rank(), err, want)
+		}
+	})
+}
+
+// lostDevice is an engine whose device fails after the ranks have summed their gradients.
+type lostDevice struct{ fno.Engine }
+
+var errLost = errors.New("lost")
+
+func (lostDevice) Update([]float32, float64) error { return errLost }
+
+// A rank that left at once would leave the others waiting in the next sum.
+func TestAllRanksEndAtTheSameStepAfterAFailedUpdate(t *testing.T) {
+	set, _ := simulate(t, 4)
+	onRanks(2, func(ranks Ranks) {
+		_, trainer := newTrainer(t, Statistics, set, smallOptions(Statistics, 2), ranks, nil)
+		want := ErrOtherRank
+		if ranks.Rank() == 1 {
+			trainer.engine, want = lostDevice{trainer.engine}, errLost
+		}
+		takeSteps(t, trainer, 1)
+		if _, err := trainer.State(); (err != nil) != (ranks.Rank() == 1) {
+			t.Errorf("rank %d: asking for the state gave the error %v", ranks.Rank(), err)
+		}
 		if _, _, err := trainer.Step(false); !errors.Is(err, want) {
 			t.Errorf("rank %d: got %v, want %v", ranks.Rank(), err, want)
 		}

@@ -94,14 +94,6 @@ func TestWrongLauncherIsRefused(t *testing.T) {
 	}
 }
 
-func TestMissingGPUIsNeverAQuietRunOnTheCPU(t *testing.T) {
-	b := newBench(t).with("CUDA_VISIBLE_DEVICES=")
-	b.run("simulate learn.toml")
-	b.on(2).fails(1, "train learn.toml --set training.device=cuda", "cannot train on a GPU")
-	b.with("SLURM_JOB_GPUS=0").fails(1, "train learn.toml", "cannot train on a GPU")
-	b.with("SLURM_JOB_GPUS=0").run("train learn.toml --set training.device=cpu-graph")
-}
-
 func TestInitAndDoctor(t *testing.T) {
 	b := newBench(t)
 	b.write("edited.toml", strings.Replace(b.run("init scenario1"), "realizations = 40", "realizations = 2", 1))

@@ -7,9 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/gomlx/core/graph"
-
 	"eddyline/io/tensors"
 	"eddyline/surrogate/fno"
 )
@@ -30,15 +27,13 @@ func TestIntegrationTenStepsMatchPyTorch(t *testing.T) {
 		{Points: 1001, Inputs: 3, Outputs: 2, Width: 64, Modes: 32, Layers: 4, Kernel: 1},
 		{Points: 250, Inputs: 3, Outputs: 1, Width: 16, Modes: 16, Layers: 2, Kernel: 5},
 	} {
-		for _, backend := range []compute.Backend{nil, fno.CPU()} {
+		for _, device := range []*fno.Device{nil, fno.GraphCPU()} {
 			noise := fno.Network{Points: 2, Inputs: 20_000, Outputs: 1, Width: 2, Modes: 1, Layers: 1, Kernel: 1}.InitialWeights(5)
 			for i := range noise {
 				noise[i] *= 100
 			}
 			batch := fno.Batch{Samples: samples, Inputs: noise[:samples*n.Inputs*n.Points], Targets: noise[1000:][:samples*n.Outputs*n.Points]}
-			engine := fno.NewEngine(n, func(output, target *graph.Node) *graph.Node {
-				return graph.ReduceMean(graph.Square(graph.Sub(output, target)), 1, 2)
-			}, fno.NewState(n.InitialWeights(1)), 2, backend)
+			engine := fno.NewEngine(n, fno.SquaredError, fno.NewState(n.InitialWeights(1)), 2, device)
 
 			file := tensors.File{Tensors: map[string]tensors.Tensor{
 				"inputs":  {Shape: []int{samples, n.Inputs, n.Points}, Values: batch.Inputs},
@@ -46,18 +41,19 @@ func TestIntegrationTenStepsMatchPyTorch(t *testing.T) {
 			}}
 			record := func(moment string) {
 				output := tensors.Tensor{Shape: file.Tensors["targets"].Shape, Values: make([]float32, len(batch.Targets))}
-				engine.Predict(output.Values, batch.Inputs)
+				b.check(engine.Predict(output.Values, batch.Inputs))
+				state, err := engine.State()
+				b.check(err)
 				file.Tensors["output "+moment] = output
 				for _, tensor := range n.Tensors() {
-					file.Tensors[moment+" "+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: tensor.Gather(engine.State().Weights)}
+					file.Tensors[moment+" "+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: tensor.Gather(state.Weights)}
 				}
 			}
 			record("before")
-			gradient, losses := make([]float32, n.Size()), make([]float32, 10)
+			losses := make([]float32, 10)
 			for step := range losses {
-				loss, err := engine.Gradient(gradient, batch, 1.0/samples)
+				loss, err := engine.Step(batch, 1.0/samples, 1e-3)
 				b.check(err)
-				b.check(engine.Update(gradient, 1e-3))
 				losses[step] = float32(loss)
 			}
 			record("after")

@@ -31,7 +31,8 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
+GresTypes=gpu
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000 Gres=gpu:2
 PartitionName=low Nodes=localhost Default=YES PriorityTier=1
 PartitionName=high Nodes=localhost PriorityTier=2 PreemptMode=OFF
 `
@@ -45,6 +46,7 @@ type cluster struct {
 func newCluster(t *testing.T) cluster {
 	b, dir := newBench(t), t.TempDir()
 	b.check(os.WriteFile(dir+"/slurm.conf", []byte(strings.ReplaceAll(slurmConf, "DIR", dir)), 0o666))
+	b.check(os.WriteFile(dir+"/gres.conf", []byte("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n"), 0o666)) // any device files will do
 	c := cluster{b.with("SLURM_CONF="+dir+"/slurm.conf", "EDDYLINE="+binary, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"), b.namespace("s")}
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -141,4 +143,20 @@ func TestIntegrationSLURM(t *testing.T) {
 	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "srun", "--mpi=none", "--ntasks=2", binary, "simulate", "small.toml")
 	p.wait(2)
 	c.contains(p.stderr.String(), "srun --mpi=pmix")
+}
+
+func TestIntegrationSLURMGivesEachRankAGPU(t *testing.T) {
+	c := newCluster(t)
+	c.bench = c.withIdleGPUs()
+	for _, request := range []string{"--gpus-per-task=1", "--gpus=2"} { // a rank sees its own, or both
+		ranks := strings.Split(c.do("srun --mpi=pmix --ntasks=2 %s %s doctor", request, binary), "\nrank ")[1:]
+		c.contains(ranks[0], "idle card 0")
+		c.contains(ranks[1], "idle card 1")
+	}
+	c.run("simulate learn.toml")
+	for _, script := range []string{`"$EDDYLINE_SLURM/train-gpu.sbatch"`, `--gpus=2 "$EDDYLINE_SLURM/train.sbatch"`} {
+		job := c.do("sbatch --parsable --ntasks=2 --cpus-per-task=1 %s learn.toml", script)
+		c.await(job, "FAILED")
+		c.contains(string(c.read("slurm-"+job+".out")), "cannot train on a GPU", "idle card 0 differs from the CPU's")
+	}
 }

@@ -46,7 +46,7 @@ func (t *terminal) execute() error {
 	root.AddCommand(t.stageCommands()...)
 	root.AddCommand(t.inspectionCommands()...)
 	root.AddCommand(t.predictCommand(), t.reportCommand(), t.remakeCommand(), t.initCommand(), &cobra.Command{
-		Use: "doctor", Short: "Show MPI, HDF5, the vector path and each rank's cores", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Show MPI, HDF5, and each rank's cores, vector path and GPU", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
 	})
 	command, err := root.ExecuteC()
@@ -102,7 +102,7 @@ func (t *terminal) predictCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&p.Out, "out", "", "a .h5 or .csv file")
-	flags.StringArrayVar(&p.Overrides, "set", nil, "choose the cases, as in flow.velocity=12; repeatable")
+	flags.StringArrayVar(&p.Overrides, "set", nil, "choose the cases, as in flow.velocity=12, or training.device; repeatable")
 	flags.Float64SliceVar(&p.Times, "time", nil, "times in s instead of the snapshots, for the kind statistics")
 	flags.BoolVar(&p.Extrapolate, "extrapolate", false, "allow parameters outside the training range")
 	flags.BoolVar(&p.Overwrite, "overwrite", false, "replace a file that is not an earlier prediction")

@@ -71,7 +71,7 @@ func (t *terminal) trainCommand() *cobra.Command {
 		if t.printTrained(j.Out, trained); thenEvaluate {
 			return t.evaluate(j)
 		}
-		return t.ReportTiming(trained.Timing)
+		return t.ReportTiming(trained.Timing, trained.Devices...)
 	})
 	command.Flags().BoolVar(&thenEvaluate, "evaluate", false, "evaluate the model too")
 	return command

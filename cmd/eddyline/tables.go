@@ -45,8 +45,12 @@ func (t *terminal) printSimulated(s *jobs.Simulated) {
 }
 
 func (t *terminal) printTrained(dir string, trained *jobs.Trained) {
-	t.printf("%s: a model of %s parameters, trained for %s in %.1f s to a loss of %.3g\n", dir,
-		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds, trained.Losses[len(trained.Losses)-1])
+	where := ""
+	if trained.Devices != nil { // the first models did not record them
+		where = " (" + strings.Join(trained.Devices, "; ") + ")"
+	}
+	t.printf("%s: a model of %s parameters, trained for %s in %.1f s to a loss of %.3g%s\n", dir,
+		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds, trained.Losses[len(trained.Losses)-1], where)
 }
 
 func (t *terminal) printPlan(p *jobs.Plan) {
@@ -63,14 +67,38 @@ func (t *terminal) printPlan(p *jobs.Plan) {
 	for _, fault := range p.Faults {
 		t.printf("%s\n", fault)
 	}
+	t.printGPUAdvice(p.GPU)
 	t.printf("\n%s\n", p.Sbatch)
+}
+
+func (t *terminal) printGPUAdvice(a *jobs.GPUAdvice) {
+	if a == nil {
+		return
+	}
+	if a.MeasuredOn == "" {
+		t.printf("\ntraining on GPUs, from assumed speeds (on a GPU node, --set training.device=cuda measures them):\n")
+	} else {
+		t.printf("\ntraining on GPUs, from steps on %s and an assumed allreduce:\n", a.MeasuredOn)
+	}
+	describe := func(c jobs.GPUChoice) string {
+		return fmt.Sprintf("batch %d on %s: %s in %s s", c.Batch, counted(c.GPUs, "GPU"), counted(c.Steps, "step"), jobs.Figure(c.Seconds))
+	}
+	if a.Larger == a.Configured {
+		t.printf("  recommended: %s\n", describe(a.Configured))
+	} else {
+		t.printf("  as set:      %s\n", describe(a.Configured))
+		t.printf("  recommended: %s, with --set training.batch=%d; check its errors\n", describe(a.Larger), a.Larger.Batch)
+	}
+	if a.SecondFrom > a.Configured.Batch {
+		t.printf("  a second GPU pays from batch %d\n", a.SecondFrom)
+	}
 }
 
 func (t *terminal) printScaling(points []jobs.ScalingPoint) {
 	if points == nil {
 		return
 	}
-	t.printf("%s\n\n", points[0].Hardware)
+	t.printf("%s\n\n", points[len(points)-1].Hardware)
 	rows := [][]string{{"stage", "study", "ranks", "work", "seconds", "spread", "efficiency", "compute", "communication", "I/O", "core-hours"}}
 	for _, p := range points {
 		rows = append(rows, []string{

@@ -1,49 +1,69 @@
 package fno
 
 import (
+	"errors"
 	"fmt"
-	"math"
+	"os"
 
+	"github.com/ebitengine/purego"
 	"github.com/gomlx/compute"
 	cuda "github.com/gomlx/compute-cuda"
-	"github.com/gomlx/gomlx/core/graph"
+	"golang.org/x/sys/unix"
 )
 
-// CUDA opens a GPU, in full float32. It loads NVIDIA's driver and cuBLAS, and downloads nothing.
-func CUDA(device int) (compute.Backend, error) {
-	backend, err := cuda.New(fmt.Sprintf("device=%d,notf32", device))
+// ErrNoGPU says that a process sees no NVIDIA GPU, as opposed to one that does not work.
+var ErrNoGPU = errors.New("none found")
+
+// CUDA opens the GPU that falls to a rank: its number on the node, modulo the GPUs that it sees.
+// It needs NVIDIA's driver and cuBLAS, and downloads nothing.
+func CUDA(rankOnNode int, tf32 bool) (*Device, error) {
+	device, err := findGPU(rankOnNode)
 	if err != nil {
 		return nil, err
 	}
-	return backend, nil
+	device.TF32 = tf32
+	if device.Backend, err = cuda.New(fmt.Sprintf("device=%d,tf32=%t", device.Number, tf32)); err != nil {
+		return nil, err
+	}
+	return device, nil
 }
 
-// CheckBackend tests that a backend gives the network the same gradient as the CPU does.
-func CheckBackend(backend compute.Backend, n Network) error {
-	const samples = 2
-	batch := Batch{samples, make([]float32, samples*n.Inputs*n.Points), make([]float32, samples*n.Outputs*n.Points)}
-	for i := range batch.Inputs {
-		batch.Inputs[i] = float32(math.Sin(float64(i) / 7))
+// findGPU asks the driver, since only it knows what CUDA_VISIBLE_DEVICES and a job's cgroup leave.
+// The backend could tell only after taking memory on GPU 0, which may be another rank's alone.
+func findGPU(rankOnNode int) (*Device, error) {
+	driver, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
+	if err != nil {
+		return nil, fmt.Errorf("%w: NVIDIA's driver is missing (%w)", ErrNoGPU, err)
 	}
-	loss := func(output, _ *graph.Node) *graph.Node { return graph.ReduceMean(graph.Square(output), 1, 2) }
-	var gradients [2][]float32
-	for i, on := range []compute.Backend{nil, backend} {
-		gradients[i] = make([]float32, n.Size())
-		if _, err := NewEngine(n, loss, NewState(n.InitialWeights(0)), 1, on).Gradient(gradients[i], batch, 1); err != nil {
-			return err
+	var (
+		start    func(flags uint32) int32
+		explain  func(status int32, text **byte) int32
+		countAll func(count *int32) int32
+		nameOf   func(name *byte, size, gpu int32) int32
+		memoryOf func(bytes *int, gpu int32) int32
+	)
+	for symbol, function := range map[string]any{
+		"cuInit": &start, "cuGetErrorString": &explain, "cuDeviceGetCount": &countAll, "cuDeviceGetName": &nameOf, "cuDeviceTotalMem_v2": &memoryOf,
+	} {
+		purego.RegisterLibFunc(function, driver, symbol)
+	}
+
+	const noDevice = 100
+	var count int32
+	if status := start(0); status != 0 && status != noDevice {
+		var text *byte
+		explain(status, &text)
+		return nil, fmt.Errorf("NVIDIA's driver does not start: %s (error %d)", unix.BytePtrToString(text), status)
+	}
+	if countAll(&count); count == 0 {
+		if list, isSet := os.LookupEnv("CUDA_VISIBLE_DEVICES"); isSet {
+			return nil, fmt.Errorf("%w by NVIDIA's driver with CUDA_VISIBLE_DEVICES=%q", ErrNoGPU, list)
 		}
+		return nil, fmt.Errorf("%w by NVIDIA's driver", ErrNoGPU)
 	}
-	if gap := relativeGap(gradients[1], gradients[0]); !(gap < 1e-4) {
-		return fmt.Errorf("its gradient differs from the CPU's by %.2g", gap)
-	}
-	return nil
-}
-
-func relativeGap(got, want []float32) float64 {
-	difference, norm := 0.0, 0.0
-	for i := range want {
-		difference += float64(got[i]-want[i]) * float64(got[i]-want[i])
-		norm += float64(want[i]) * float64(want[i])
-	}
-	return math.Sqrt(difference / norm)
+	number, name, memory := int32(rankOnNode)%count, make([]byte, 256), 0
+	nameOf(&name[0], int32(len(name)), number)
+	memoryOf(&memory, number)
+	// Samples take twice their room while they are uploaded. Within 4 GiB every index fits 32 bits.
+	return &Device{Number: compute.DeviceNum(number), Name: unix.ByteSliceToString(name), Room: min(memory/4, 4<<30)}, nil
 }

@@ -3,7 +3,6 @@ package fno
 import (
 	"math"
 
-	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/graph"
 
 	"eddyline/internal/vector"
@@ -18,6 +17,7 @@ type Loss func(output, target *graph.Node) *graph.Node
 type Batch struct {
 	Samples         int
 	Inputs, Targets []float32
+	Rows            []int32 // if not nil, the samples are instead these of [GraphEngine.Hold]'s
 }
 
 // State is all that training changes, as flat parameters.
@@ -35,7 +35,7 @@ func NewState(weights []float32) *State {
 // Predictor evaluates a network. Only one goroutine may use it at a time.
 type Predictor interface {
 	// Predict computes the outputs of as many samples as inputs holds.
-	Predict(outputs, inputs []float32)
+	Predict(outputs, inputs []float32) error
 }
 
 // Engine trains a network.
@@ -45,24 +45,28 @@ type Engine interface {
 	Gradient(dst []float32, batch Batch, weight float32) (float64, error)
 	// Update takes one step of Adam.
 	Update(gradient []float32, rate float64) error
-	// State returns the present state, which is valid until the next Update.
-	State() *State
+	// Step is Gradient and Update, for a rank that trains alone.
+	Step(batch Batch, weight float32, rate float64) (float64, error)
+	// State returns the present state, which is valid until the next update.
+	State() (*State, error)
+	// Close frees what the engine keeps on its device.
+	Close()
 }
 
-// NewEngine returns the graph engine on a backend or, for nil, the fastest engine on this CPU.
-func NewEngine(n Network, loss Loss, state *State, threads int, backend compute.Backend) Engine {
-	if backend == nil && vector.Active != vector.Plain {
+// NewEngine returns the graph engine on a device or, for nil, the fastest engine on this CPU.
+func NewEngine(n Network, loss Loss, state *State, threads int, device *Device) Engine {
+	if device == nil && vector.Active != vector.Plain {
 		return NewFusedEngine(n, loss, state, threads)
-	} else if backend == nil { // without vector kernels GoMLX is the faster
-		backend = CPU()
+	} else if device == nil { // without vector kernels GoMLX is the faster
+		device = GraphCPU()
 	}
-	return NewGraphEngine(backend, n, loss, state)
+	return NewGraphEngine(device, n, loss, state)
 }
 
 // NewPredictor returns the fastest predictor for one thread. Several may share the weights.
 func NewPredictor(n Network, weights []float32) Predictor {
 	if vector.Active == vector.Plain {
-		return NewGraphEngine(CPU(), n, nil, NewState(weights))
+		return new(newGraphPredictor(GraphCPU(), n, weights))
 	}
 	return newPass(n, newTransform(n), weights, nil)
 }

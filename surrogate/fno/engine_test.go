@@ -8,23 +8,24 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gomlx/gomlx/core/graph"
-
 	"eddyline/internal/vector"
 )
 
 var article = Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 64, Modes: 32, Layers: 4, Kernel: 1}
 
 // Even and odd padded lengths, widths on and off the vector sizes, and wide bypasses.
-var shapes = []Network{
+var networks = []Network{
 	{Points: 131, Inputs: 3, Outputs: 2, Width: 64, Modes: 7, Layers: 2, Kernel: 1},
 	{Points: 254, Inputs: 2, Outputs: 1, Width: 16, Modes: 16, Layers: 3, Kernel: 5},
 	{Points: 96, Inputs: 4, Outputs: 3, Width: 21, Modes: 48, Layers: 1, Kernel: 3},
 	{Points: 20, Inputs: 1, Outputs: 5, Width: 3, Modes: 1, Layers: 4, Kernel: 1},
 }
 
-func meanSquare(output, target *graph.Node) *graph.Node {
-	return graph.ReduceMean(graph.Square(graph.Sub(output, target)), 1, 2)
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func noise(seed uint64, n int) []float32 {
@@ -36,7 +37,7 @@ func noise(seed uint64, n int) []float32 {
 }
 
 func randomBatch(n Network, samples int) Batch {
-	return Batch{samples, noise(1, samples*n.Inputs*n.Points), noise(2, samples*n.Outputs*n.Points)}
+	return Batch{Samples: samples, Inputs: noise(1, samples*n.Inputs*n.Points), Targets: noise(2, samples*n.Outputs*n.Points)}
 }
 
 // livelyWeights are initial weights with enough added that every term matters.
@@ -49,33 +50,29 @@ func livelyWeights(n Network) []float32 {
 }
 
 func graphEngine(n Network, weights []float32) Engine {
-	return NewGraphEngine(CPU(), n, meanSquare, NewState(weights))
+	return NewGraphEngine(GraphCPU(), n, SquaredError, NewState(weights))
 }
 
 func fusedEngine(n Network, weights []float32, threads int) Engine {
-	return NewFusedEngine(n, meanSquare, NewState(weights), threads)
+	return NewFusedEngine(n, SquaredError, NewState(weights), threads)
 }
 
 func gradientOf(t testing.TB, engine Engine, dst []float32, batch Batch) float64 {
 	loss, err := engine.Gradient(dst, batch, 1/float32(max(1, batch.Samples)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
 	return loss
 }
 
-func trainStep(t testing.TB, engine Engine, gradient []float32, batch Batch) {
-	gradientOf(t, engine, gradient, batch)
-	if err := engine.Update(gradient, 1e-3); err != nil {
-		t.Fatal(err)
-	}
+func trainStep(t testing.TB, engine Engine, batch Batch) {
+	_, err := engine.Step(batch, 1/float32(batch.Samples), 1e-3)
+	check(t, err)
 }
 
 func TestTensorsCoverTheParametersOnce(t *testing.T) {
 	if article.Size() != 1_071_778 {
 		t.Errorf("the article's network has %d parameters", article.Size())
 	}
-	for _, n := range shapes {
+	for _, n := range networks {
 		uses := make([]int, n.Size())
 		for _, tensor := range n.Tensors() {
 			for _, place := range tensor.Places() {
@@ -118,26 +115,29 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 }
 
 func TestFusedEngineMatchesTheGraph(t *testing.T) {
-	for _, n := range shapes {
+	for _, n := range networks {
 		batch := randomBatch(n, 5)
 		results := func(engine Engine) map[string][]float32 {
 			gradient, output := make([]float32, n.Size()), make([]float32, len(batch.Targets))
-			engine.Predict(output, batch.Inputs)
+			check(t, engine.Predict(output, batch.Inputs))
 			all := map[string][]float32{"output": output, "loss": {float32(gradientOf(t, engine, gradient, batch))}}
 			for _, tensor := range n.Tensors() {
 				all["gradient of "+tensor.Name] = tensor.Gather(gradient)
 			}
-			for range 3 {
-				trainStep(t, engine, gradient, batch)
+			check(t, engine.Update(gradient, 1e-3))
+			for range 2 {
+				trainStep(t, engine, batch)
 			}
-			all["weights"], all["variance"] = engine.State().Weights, engine.State().Variance
+			state, err := engine.State()
+			check(t, err)
+			all["weights"], all["variance"] = state.Weights, state.Variance
 			return all
 		}
 		want := results(graphEngine(n, livelyWeights(n)))
 		vector.Each(func(path vector.Path) {
 			for _, threads := range []int{1, 3, 8} {
 				for name, got := range results(fusedEngine(n, livelyWeights(n), threads)) {
-					if gap := relativeGap(got, want[name]); !(gap < 3e-5) {
+					if gap := RelativeGap(got, want[name]); !(gap < 3e-5) {
 						t.Errorf("%+v, %v, %d threads: %s differs by %.2g", n, path, threads, name, gap)
 					}
 				}
@@ -146,14 +146,8 @@ func TestFusedEngineMatchesTheGraph(t *testing.T) {
 	}
 }
 
-func TestCheckBackendPassesTheCPU(t *testing.T) {
-	if err := CheckBackend(CPU(), article); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestEmptyBatchHasNoGradient(t *testing.T) {
-	n := shapes[1]
+	n := networks[1]
 	for _, engine := range []Engine{graphEngine(n, livelyWeights(n)), fusedEngine(n, livelyWeights(n), 2)} {
 		gradient := make([]float32, n.Size())
 		gradientOf(t, engine, gradient, randomBatch(n, 2))
@@ -164,20 +158,20 @@ func TestEmptyBatchHasNoGradient(t *testing.T) {
 }
 
 func benchmarkEngine(b *testing.B, name string, n Network, engine Engine) {
-	batch, gradient := randomBatch(n, 32), vector.Aligned[float32](n.Size())
+	batch, output := randomBatch(n, 32), make([]float32, n.Outputs*n.Points)
 	// The matrix products alone, with the transforms folded in half.
 	w, points := float64(n.Width), float64(n.padded())
 	transforms := float64(n.Layers) * (4*points*w*float64(n.Modes) + 8*w*w*float64(n.Modes))
 	pointwise := 2 * points * w * (w*float64(n.Layers*n.Kernel) + 1.5*w + float64(n.Outputs))
 	b.Run("step/"+name, func(b *testing.B) {
-		for trainStep(b, engine, gradient, batch); b.Loop(); {
-			trainStep(b, engine, gradient, batch)
+		for trainStep(b, engine, batch); b.Loop(); {
+			trainStep(b, engine, batch)
 		}
 		b.ReportMetric(32*(2*transforms+3*pointwise), "flops")
 	})
 	b.Run("forward/"+name, func(b *testing.B) {
 		for b.Loop() {
-			engine.Predict(gradient, batch.Inputs[:n.Inputs*n.Points])
+			check(b, engine.Predict(output, batch.Inputs[:n.Inputs*n.Points]))
 		}
 		b.ReportMetric(transforms+pointwise, "flops")
 	})

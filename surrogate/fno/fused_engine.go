@@ -17,12 +17,13 @@ import (
 // The loss still comes from its graph.
 type FusedEngine struct {
 	Predictor
-	network Network
-	layout  layout
-	state   *State
-	adjoint []float32
-	passes  []*pass // one a thread
-	loss    *graph.Exec
+	network  Network
+	layout   layout
+	state    *State
+	adjoint  []float32
+	gradient []float32 // of Step
+	passes   []*pass   // one a thread
+	loss     *graph.Exec
 
 	// The spectra of a whole batch, as [layer, mode, plane, sample, channel]: i·x and x of each
 	// layer's input, and the gradient g of its output.
@@ -105,6 +106,11 @@ func (e *FusedEngine) passSamples(p *pass, batch Batch, weight float32, from, to
 	return total, nil
 }
 
+// samplesTensor views flat as [sample, channel, point].
+func samplesTensor(flat []float32, samples, points int) *tensors.Tensor {
+	return tensors.FromFlatDataAndDimensions(flat, samples, len(flat)/samples/points, points)
+}
+
 func (e *FusedEngine) keepSpectrum(store, spectrum []float32, planes, layer, sample, samples int) {
 	modes, w := e.network.Modes, e.network.Width
 	for plane := range planes {
@@ -123,6 +129,18 @@ func (e *FusedEngine) Update(gradient []float32, rate float64) error {
 		kernel.Adam(s.of(state.Weights), s.of(state.Mean), s.of(state.Variance), s.of(gradient), step)
 	})
 	return nil
+}
+
+// Step implements [Engine].
+func (e *FusedEngine) Step(batch Batch, weight float32, rate float64) (float64, error) {
+	if e.gradient == nil {
+		e.gradient = vector.Aligned[float32](len(e.state.Weights))
+	}
+	loss, err := e.Gradient(e.gradient, batch, weight)
+	if err != nil {
+		return 0, err
+	}
+	return loss, e.Update(e.gradient, rate)
 }
 
 // change lets update alter every stretch of the weights, and refreshes its adjoint while in cache.
@@ -148,4 +166,7 @@ func (e *FusedEngine) change(update func(span)) {
 }
 
 // State implements [Engine].
-func (e *FusedEngine) State() *State { return e.state }
+func (e *FusedEngine) State() (*State, error) { return e.state, nil }
+
+// Close implements [Engine].
+func (*FusedEngine) Close() {}

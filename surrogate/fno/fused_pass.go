@@ -209,8 +209,9 @@ func (p *pass) addBypass(y []float32, x haloed, weights []float32, from, to int)
 }
 
 // Predict implements [Predictor].
-func (p *pass) Predict(outputs, inputs []float32) {
+func (p *pass) Predict(outputs, inputs []float32) error {
 	for ; len(inputs) > 0; outputs, inputs = outputs[p.Outputs*p.Points:], inputs[p.Inputs*p.Points:] {
 		p.forward(outputs, inputs)
 	}
+	return nil
 }

@@ -1,79 +1,109 @@
 package fno
 
 import (
-	"maps"
-	"slices"
-	"sync"
+	"iter"
 
-	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/gobackend"
-	"github.com/gomlx/gomlx/core/autodiff"
-	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/compute/dtypes"
+	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 )
 
-// CPU returns GoMLX's Go backend, without the memory probe that takes 512 MB at start-up.
-var CPU = sync.OnceValue(func() compute.Backend {
-	backend, err := gobackend.New("no_probe")
-	if err != nil {
-		panic(err) // only a wrong option can fail
-	}
-	return backend
-})
-
-// GraphEngine runs the graphs as they stand, on any GoMLX backend.
-type GraphEngine struct {
-	network                   Network
-	state                     *State
-	resident                  []*tensors.Tensor // weights, mean and variance, on the device
-	predict, gradient, update *graph.Exec
+// graphPredictor evaluates the network's graph, with weights that stay on the device.
+type graphPredictor struct {
+	device  *Device
+	network Network
+	weights *tensors.Tensor
+	predict *Exec
 }
 
-// NewGraphEngine returns an engine that goes on from state, and takes it over.
-func NewGraphEngine(backend compute.Backend, n Network, loss Loss, state *State) *GraphEngine {
-	e := &GraphEngine{network: n, state: state}
-	for _, flat := range [][]float32{state.Weights, state.Mean, state.Variance} {
-		e.resident = append(e.resident, tensors.FromFlatDataAndDimensions(flat, len(flat)))
-	}
-	e.predict = graph.MustNewExec(backend, func(weights, input *graph.Node) *graph.Node {
-		return n.graph(parameters{weights, map[span]*graph.Node{}}, input)
-	})
-	e.gradient = graph.MustNewExec(backend, func(weights, input, target, weight *graph.Node) (*graph.Node, *graph.Node) {
-		p := parameters{weights, map[span]*graph.Node{}}
-		total := graph.Mul(weight, graph.ReduceAllSum(loss(n.graph(p, input), target)))
-		var pieces []*graph.Node
-		for _, s := range slices.SortedFunc(maps.Keys(p.nodes), func(a, b span) int { return a.offset - b.offset }) {
-			pieces = append(pieces, p.nodes[s])
-		}
-		return total, graph.Concatenate(autodiff.Gradient(total, pieces...), 0)
-	})
-	e.update = graph.MustNewExec(backend, adamGraph)
-	return e
-}
-
-// samplesTensor views flat as [sample, channel, point].
-func samplesTensor(flat []float32, samples, points int) *tensors.Tensor {
-	return tensors.FromFlatDataAndDimensions(flat, samples, len(flat)/samples/points, points)
-}
-
-func download(dst []float32, t *tensors.Tensor) {
-	tensors.MustConstFlatData(t, func(flat []float32) { copy(dst, flat) })
-}
-
-// free returns tensors' memory at once; the garbage collector cannot see a device's.
-func free(list ...*tensors.Tensor) {
-	for _, t := range list {
-		t.MustFinalizeAll()
-	}
+func newGraphPredictor(d *Device, n Network, weights []float32) graphPredictor {
+	return graphPredictor{d, n, tensors.FromFlatDataAndDimensions(weights, len(weights)), MustNewExec(d.Backend, n.outputGraph)}
 }
 
 // Predict implements [Predictor].
-func (e *GraphEngine) Predict(outputs, inputs []float32) {
-	n := e.network
-	input := samplesTensor(inputs, len(inputs)/(n.Inputs*n.Points), n.Points)
-	output := e.predict.MustCall1(e.resident[0], input)
-	download(outputs, output)
-	free(input, output)
+func (p *graphPredictor) Predict(outputs, inputs []float32) error {
+	d, n := p.device, p.network
+	samples := len(inputs) / (n.Inputs * n.Points)
+	return catch(func() {
+		output := d.call(p.predict, p.weights, d.give(d.uploadSamples(inputs, samples, n.Points)))[0]
+		d.take(outputs[:samples*n.Outputs*n.Points], output)
+	})
+}
+
+// GraphEngine runs the graphs as they stand, on any device. The weights and Adam's averages stay
+// there, and so do the samples that it has been given to hold.
+type GraphEngine struct {
+	graphPredictor
+	state                  *State
+	mean, variance         *tensors.Tensor
+	held                   []*tensors.Tensor // inputs and targets, [sample, channel, point]
+	step, gradient, update *Exec
+}
+
+// NewGraphEngine returns an engine that goes on from state, and takes it over.
+func NewGraphEngine(d *Device, n Network, loss Loss, state *State) *GraphEngine {
+	// The arguments of a batch are its weight, inputs and targets, and the rows to use unless all.
+	gradient := func(weights *Node, batch []*Node) (total, gradient *Node) {
+		input, target := batch[1], batch[2]
+		for _, rows := range batch[3:] {
+			input, target = Gather(input, rows), Gather(target, rows)
+		}
+		return n.gradientGraph(weights, input, func(output *Node) *Node { return Mul(batch[0], ReduceAllSum(loss(output, target))) })
+	}
+	return &GraphEngine{
+		graphPredictor: newGraphPredictor(d, n, state.Weights), state: state,
+		mean:     tensors.FromFlatDataAndDimensions(state.Mean, len(state.Mean)),
+		variance: tensors.FromFlatDataAndDimensions(state.Variance, len(state.Variance)),
+		gradient: MustNewExec(d.Backend, func(in []*Node) (*Node, *Node) { return gradient(in[0], in[1:]) }),
+		update:   MustNewExec(d.Backend, adamGraph),
+		step: MustNewExec(d.Backend, func(in []*Node) []*Node {
+			total, g := gradient(in[0], in[4:])
+			return append(adamGraph(in[0], in[1], in[2], in[3], g), total)
+		}),
+	}
+}
+
+// Hold keeps samples on the device, for batches to name by [Batch.Rows]. They come in pieces so
+// that the host never needs room for all.
+func (e *GraphEngine) Hold(pieces iter.Seq2[Batch, error]) error {
+	d := e.device
+	join := MustNewExec(d.Backend, func(parts []*Node) *Node { return Concatenate(parts, 0) })
+	defer join.Finalize()
+	return catch(func() {
+		var inputs, targets []any
+		for piece, err := range pieces {
+			piece = must(piece, err)
+			inputs = append(inputs, d.give(d.uploadSamples(piece.Inputs, piece.Samples, e.network.Points)))
+			targets = append(targets, d.give(d.uploadSamples(piece.Targets, piece.Samples, e.network.Points)))
+		}
+		e.held = append(d.call(join, inputs...), d.call(join, targets...)...)
+	})
+}
+
+func (e *GraphEngine) batchArguments(batch Batch, weight float32) []any {
+	d, points := e.device, e.network.Points
+	scalar := d.give(d.upload([]float32{weight}, dtypes.Float32))
+	if batch.Rows != nil {
+		return []any{scalar, e.held[0], e.held[1], d.give(d.upload(batch.Rows, dtypes.Int32, batch.Samples, 1))}
+	}
+	return []any{scalar, d.give(d.uploadSamples(batch.Inputs, batch.Samples, points)), d.give(d.uploadSamples(batch.Targets, batch.Samples, points))}
+}
+
+// advance calls a graph that replaces the state, and returns its further results.
+func (e *GraphEngine) advance(exec *Exec, rate float64, arguments ...any) []*tensors.Tensor {
+	d, s := e.device, adamStep(e.state.Step+1, rate)
+	scalars := d.uploadVector([]float32{s.MeanRate, s.VarianceRate, s.Step, s.Floor})
+	results := d.call(exec, append([]any{d.give(e.weights), d.give(e.mean), d.give(e.variance), d.give(scalars)}, arguments...)...)
+	e.weights, e.mean, e.variance = results[0], results[1], results[2]
+	e.state.Step++
+	return results[3:]
+}
+
+// Step implements [Engine], as one graph. Only the loss comes back from the device.
+func (e *GraphEngine) Step(batch Batch, weight float32, rate float64) (float64, error) {
+	var loss [1]float32
+	err := catch(func() { e.device.take(loss[:], e.advance(e.step, rate, e.batchArguments(batch, weight)...)[0]) })
+	return float64(loss[0]), err
 }
 
 // Gradient implements [Engine].
@@ -82,35 +112,33 @@ func (e *GraphEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 		clear(dst)
 		return 0, nil
 	}
-	input := samplesTensor(batch.Inputs, batch.Samples, e.network.Points)
-	target := samplesTensor(batch.Targets, batch.Samples, e.network.Points)
-	loss, gradient, err := e.gradient.Call2(e.resident[0], input, target, weight)
-	if err != nil {
-		return 0, err
-	}
-	defer free(input, target, loss, gradient)
-	download(dst, gradient)
-	return float64(tensors.ToScalar[float32](loss)), nil
+	var loss [1]float32
+	err := catch(func() {
+		results := e.device.call(e.gradient, append([]any{e.weights}, e.batchArguments(batch, weight)...)...)
+		e.device.take(loss[:], results[0])
+		e.device.take(dst, results[1])
+	})
+	return float64(loss[0]), err
 }
 
 // Update implements [Engine].
 func (e *GraphEngine) Update(gradient []float32, rate float64) error {
-	e.state.Step++
-	s, g := adamStep(e.state.Step, rate), tensors.FromFlatDataAndDimensions(gradient, len(gradient))
-	updated, err := e.update.Call(e.resident[0], e.resident[1], e.resident[2], g,
-		[]float32{s.MeanRate, s.VarianceRate, s.Step, s.Floor})
-	if err != nil {
-		return err
-	}
-	free(append(e.resident, g)...)
-	e.resident = updated
-	return nil
+	return catch(func() { e.advance(e.update, rate, e.device.give(e.device.uploadVector(gradient))) })
 }
 
 // State implements [Engine].
-func (e *GraphEngine) State() *State {
-	for i, flat := range [][]float32{e.state.Weights, e.state.Mean, e.state.Variance} {
-		download(flat, e.resident[i])
+func (e *GraphEngine) State() (*State, error) {
+	return e.state, catch(func() {
+		e.device.download(e.state.Weights, e.weights)
+		e.device.download(e.state.Mean, e.mean)
+		e.device.download(e.state.Variance, e.variance)
+	})
+}
+
+// Close implements [Engine].
+func (e *GraphEngine) Close() {
+	_ = catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) }) // a device that has failed has said so
+	for _, exec := range []*Exec{e.predict, e.step, e.gradient, e.update} {
+		exec.Finalize()
 	}
-	return e.state
 }

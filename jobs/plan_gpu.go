@@ -1,0 +1,148 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"eddyline/surrogate/fno"
+)
+
+// GPUAdvice is how to share a training among GPUs.
+type GPUAdvice struct {
+	MeasuredOn string    // a GPU of this machine, or empty if the speeds are assumed
+	Configured GPUChoice // the best at training.batch
+	Larger     GPUChoice // the best at any batch that leaves enough steps
+	SecondFrom int       // the least batch at which a second GPU pays, or 0 if none of those tried
+}
+
+// GPUChoice is one way to train.
+type GPUChoice struct {
+	Batch, GPUs, Steps int
+	Seconds            float64
+}
+
+const (
+	mostGPUs        = 8
+	largestBatch    = 1024
+	leastEfficiency = 0.7  // of several GPUs against one, for them to be worth their queue and charge
+	leastSteps      = 5000 // that a larger batch must leave: the most that a preset takes
+	leastGain       = 1.2  // in speed, for which a larger batch is worth its risk to the accuracy
+
+	allreduceBytesPerSecond = 5e9 // assumed, as a plan has one process
+)
+
+// stepSeconds is a step's time on one GPU with so many samples. One that is shared with other
+// ranks also brings the gradient to the host and back.
+type stepSeconds func(samples int, shared bool) float64
+
+// adviseGPUs plans a training of so many epochs and samples, whose gradient has so many bytes.
+func adviseGPUs(epochs, samples, batch int, bytes float64, step stepSeconds) (a GPUAdvice) {
+	choice := func(batch, gpus int) GPUChoice {
+		// A ring allreduce sends 2(n − 1)/n of the gradient.
+		seconds := step((batch+gpus-1)/gpus, gpus > 1) + 2*float64(gpus-1)/float64(gpus)*bytes/allreduceBytesPerSecond
+		steps := epochs * ((samples + batch - 1) / batch)
+		return GPUChoice{batch, gpus, steps, float64(steps) * seconds}
+	}
+	best := func(batch int) GPUChoice {
+		best, cheapest := choice(batch, 1), math.Inf(1) // in GPU-seconds; one GPU may lack the memory
+		for gpus := 1; gpus <= min(mostGPUs, batch); gpus *= 2 {
+			c := choice(batch, gpus)
+			cost := c.Seconds * float64(gpus)
+			if cheapest = min(cheapest, cost); cost*leastEfficiency < cheapest {
+				best = c
+			}
+		}
+		return best
+	}
+	a.Configured = best(min(batch, samples))
+	a.Larger = a.Configured
+	for c := a.Configured; ; c = best(2 * c.Batch) {
+		if c.GPUs > 1 && a.SecondFrom == 0 {
+			a.SecondFrom = c.Batch
+		}
+		if c.Steps >= leastSteps && c.Seconds*leastGain < a.Larger.Seconds {
+			a.Larger = c
+		}
+		if 2*c.Batch > min(largestBatch, samples) {
+			return a
+		}
+	}
+}
+
+// assumedStep is arithmetic for a data-centre GPU. docs/gpus.md gives its sources.
+func assumedStep(n fno.Network) stepSeconds {
+	const flopsPerSecond, secondsPerLaunch, hostBytesPerSecond = 15e12, 3e-6, 10e9
+	w, layers := float64(n.Width), float64(n.Layers)
+	flops := float64(n.Points) * w * (layers*(16*float64(n.Modes)+6*w*float64(n.Kernel)) + 9*w)
+	return func(samples int, shared bool) float64 {
+		seconds := (37+22*layers)*secondsPerLaunch + float64(samples)*flops/flopsPerSecond
+		if shared {
+			seconds += 2 * 4 * float64(n.Size()) / hostBytesPerSecond
+		}
+		return seconds
+	}
+}
+
+// measuredStep times an engine, once for each size. A size that the GPU has no room for takes for ever.
+func measuredStep(engine func() *fno.GraphEngine, n fno.Network) stepSeconds {
+	type size struct {
+		samples int
+		shared  bool
+	}
+	known, gradient := map[size]float64{}, make([]float32, n.Size())
+	measure := func(s size) float64 {
+		e := engine()
+		defer e.Close()
+		err := e.Hold(func(yield func(fno.Batch, error) bool) { yield(n.ProbeBatch(1), nil) })
+		batch := fno.Batch{Samples: s.samples, Rows: make([]int32, s.samples)}
+		step := func(int) {
+			if err == nil && !s.shared {
+				_, err = e.Step(batch, 1, 0)
+			} else if err == nil {
+				_, err = e.Gradient(gradient, batch, 1)
+				err = errors.Join(err, e.Update(gradient, 0))
+			}
+		}
+		step(0) // compiles
+		step(0) // finds which arguments move
+		if seconds := timeEach(step); err == nil {
+			return seconds
+		}
+		return math.Inf(1)
+	}
+	return func(samples int, shared bool) float64 {
+		s := size{samples, shared}
+		if known[s] == 0 {
+			known[s] = measure(s)
+		}
+		return known[s]
+	}
+}
+
+// planGPUs measures on this machine's GPU if the job asks for GPUs. A login node seldom has one.
+func (j *Job) planGPUs(pilot networkPilot) (*GPUAdvice, error) {
+	n, s := pilot.model.Network, j.Settings.Training
+	step, measuredOn := assumedStep(n), ""
+	if j.wantsGPU() {
+		gpu, err := j.device("train", n)
+		if err == nil {
+			defer func() { // a scaling study's ranks will need all of it
+				gpu.Backend.Finalize()
+				j.gpu = nil
+			}()
+			weights := n.InitialWeights(0)
+			engine := func() *fno.GraphEngine { return fno.NewGraphEngine(gpu, n, fno.SquaredError, fno.NewState(weights)) }
+			step, measuredOn = measuredStep(engine, n), gpu.String()
+		} else if j.givenGPUs {
+			return nil, err
+		} else if !errors.Is(err, fno.ErrNoGPU) {
+			j.Progress.Note(err.Error())
+		}
+	}
+	advice := adviseGPUs(s.Epochs, pilot.samples, s.Batch, 4*float64(n.Size()), step)
+	if advice.MeasuredOn = measuredOn; math.IsInf(advice.Configured.Seconds, 1) {
+		return nil, fmt.Errorf("a step fails on %s even if shared among %d: it may lack the memory for training.batch", measuredOn, mostGPUs)
+	}
+	return &advice, nil
+}

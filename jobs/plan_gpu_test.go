@@ -1,0 +1,53 @@
+package jobs
+
+import (
+	"math"
+	"testing"
+
+	"eddyline/surrogate/fno"
+)
+
+// A step of 1 ms + 0.1 ms a sample, and 2 ms more if shared. Two GPUs are 70 % efficient where
+// 1 + b/10 > 1.4·(3 + b/20), from b = 107; four where 1 + b/10 > 2.8·(3 + b/40), from 247; and
+// eight from 527.
+func linearStep(samples int, shared bool) float64 {
+	return 1e-3 + 1e-4*float64(samples) + map[bool]float64{true: 2e-3}[shared]
+}
+
+func TestGPUAdvice(t *testing.T) {
+	cramped := func(samples int, shared bool) float64 {
+		return linearStep(samples, shared) + map[bool]float64{true: math.Inf(1)}[samples > 8]
+	}
+	for name, c := range map[string]struct {
+		epochs, samples, batch int
+		bytes                  float64
+		step                   stepSeconds
+		want                   [4]int // GPUs at that batch; the larger batch and its GPUs; where a second pays
+	}{
+		"too few steps to spare": {40, 800, 32, 0, linearStep, [4]int{1, 32, 1, 128}},
+		"steps for batch 256":    {20, 64000, 32, 0, linearStep, [4]int{1, 256, 4, 128}},
+		"a large batch already":  {1, 64000, 600, 0, linearStep, [4]int{8, 600, 8, 600}},
+		"a huge gradient":        {20, 64000, 32, 1e9, linearStep, [4]int{1, 128, 1, 0}},
+		"fewer samples":          {9000, 20, 32, 0, linearStep, [4]int{1, 20, 1, 0}},
+		"room for 8 samples":     {1, 800, 32, 0, cramped, [4]int{4, 32, 4, 32}},
+	} {
+		a := adviseGPUs(c.epochs, c.samples, c.batch, c.bytes, c.step)
+		if got := [4]int{a.Configured.GPUs, a.Larger.Batch, a.Larger.GPUs, a.SecondFrom}; got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestStepsAreMeasuredAndAFailedOneTakesForEver(t *testing.T) {
+	n := fno.Network{Points: 32, Inputs: 1, Outputs: 1, Width: 4, Modes: 2, Layers: 1, Kernel: 1}
+	for size, works := range map[int]bool{n.Size(): true, n.Size() / 2: false} {
+		step := measuredStep(func() *fno.GraphEngine {
+			return fno.NewGraphEngine(fno.GraphCPU(), n, fno.SquaredError, fno.NewState(make([]float32, size)))
+		}, n)
+		for _, shared := range []bool{false, true} {
+			if seconds := step(3, shared); !(seconds > 0) || math.IsInf(seconds, 1) == works {
+				t.Errorf("with %d of %d weights a step takes %g s", size, n.Size(), seconds)
+			}
+		}
+	}
+}

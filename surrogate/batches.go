@@ -1,0 +1,90 @@
+package surrogate
+
+import (
+	"math/rand/v2"
+
+	"eddyline/internal/threads"
+	"eddyline/surrogate/fno"
+)
+
+// batches deals a task's samples, in an order that depends on the seed alone.
+type batches struct {
+	task    task
+	network fno.Network
+	size    int
+	seed    uint64
+	held    bool // by the engine, so that a batch only names them
+
+	order      []int // of the samples in orderEpoch
+	orderEpoch int
+	buffer     fno.Batch
+}
+
+func (b *batches) perEpoch() int { return (b.task.samples + b.size - 1) / b.size }
+
+// sampleBytes is the size of one sample's input and target.
+func (b *batches) sampleBytes() int {
+	return 4 * (b.network.Inputs + b.task.targets) * b.network.Points
+}
+
+// share returns a rank's part of a step's batch, and the weight of a sample in the loss. It is
+// valid until the next call.
+func (b *batches) share(step int, ranks Ranks) (batch fno.Batch, weight float32, err error) {
+	epoch := step / b.perEpoch()
+	if b.order == nil || epoch != b.orderEpoch {
+		b.order, b.orderEpoch = rand.New(rand.NewPCG(b.seed, 1+uint64(epoch))).Perm(b.task.samples), epoch
+	}
+	first := step % b.perEpoch() * b.size
+	indices := b.order[first:min(first+b.size, len(b.order))]
+	from, to := threads.Share(len(indices), ranks.Rank(), ranks.Size())
+
+	draws, random := make([]draw, to), rand.NewPCG(^b.seed, uint64(step))
+	for i := range draws {
+		draws[i] = draw{indices[i], epoch, float64(i) / float64(len(indices)), random.Uint64()}
+	}
+	if b.held {
+		batch.Samples = to - from
+		for _, index := range indices[from:to] {
+			batch.Rows = append(batch.Rows, int32(index))
+		}
+	} else {
+		batch, err = b.fill(draws[from:])
+	}
+	return batch, 1 / float32(len(indices)), err
+}
+
+func (b *batches) fill(draws []draw) (fno.Batch, error) {
+	points := b.network.Points
+	inputs, targets := b.network.Inputs*points, b.task.targets*points
+	if b.buffer.Samples < len(draws) {
+		b.buffer = fno.Batch{Samples: len(draws), Inputs: make([]float32, len(draws)*inputs), Targets: make([]float32, len(draws)*targets)}
+	}
+	batch := fno.Batch{Samples: len(draws), Inputs: b.buffer.Inputs[:len(draws)*inputs], Targets: b.buffer.Targets[:len(draws)*targets]}
+	for i, d := range draws {
+		if err := b.task.fill(d, sample{batch.Inputs[i*inputs:], points}, sample{batch.Targets[i*targets:], points}); err != nil {
+			return fno.Batch{}, err
+		}
+	}
+	return batch, nil
+}
+
+// holdOn gives an engine every sample, if they never change and fit in so many bytes.
+func (b *batches) holdOn(engine *fno.GraphEngine, room int) error {
+	if b.held = !b.task.fresh && b.task.samples <= room/b.sampleBytes(); !b.held {
+		return nil
+	}
+	const pieces = 64 // to fill the room
+	perPiece := room/pieces/b.sampleBytes() + 1
+	defer func() { b.buffer = fno.Batch{} }()
+	return engine.Hold(func(yield func(fno.Batch, error) bool) {
+		for first := 0; first < b.task.samples; first += perPiece {
+			draws := make([]draw, min(perPiece, b.task.samples-first))
+			for i := range draws {
+				draws[i].index = first + i
+			}
+			if !yield(b.fill(draws)) {
+				return
+			}
+		}
+	})
+}
