@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"eddyline/internal/vector"
 	"eddyline/io/dataset"
@@ -40,7 +41,7 @@ func (s Session) describeGPU() string {
 	case gpu == nil:
 		return "unusable: " + err.Error()
 	case err != nil:
-		return fmt.Sprintf("%d unusable: %s: %v", gpu.Number, gpu.Backend.Description(), err)
+		return fmt.Sprintf("%d unusable: %s: %s", gpu.Number, gpu.Backend.Description(), strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return fmt.Sprintf("%d agrees with the CPU: %s", gpu.Number, gpu.Backend.Description())
 }

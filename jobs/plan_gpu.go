@@ -13,6 +13,7 @@ type GPUAdvice struct {
 	MeasuredOn string    // a GPU of this machine, or empty if the speeds are assumed
 	Configured GPUChoice // the best at training.batch
 	Larger     GPUChoice // the best at any batch that leaves enough steps
+	LargerRate float64   // its learning rate, which for Adam follows the root of the batch
 	SecondFrom int       // the least batch at which a second GPU pays, or 0 if none of those tried
 }
 
@@ -27,6 +28,8 @@ const (
 	largestBatch    = 1024
 	leastEfficiency = 0.7  // of several GPUs against one, for them to be worth their queue and charge
 	leastSteps      = 5000 // that a larger batch must leave: the most that a preset takes
+	leastSeconds    = 60   // on one GPU, for any of this to be worth while
+	mostGrowth      = 8    // of the batch: the most whose accuracy has been measured
 	leastGain       = 1.2  // in speed, for which a larger batch is worth its risk to the accuracy
 
 	allreduceBytesPerSecond = 5e9 // assumed, as a plan has one process
@@ -55,22 +58,24 @@ func adviseGPUs(epochs, samples, batch int, bytes float64, step stepSeconds) (a 
 		}
 		return best
 	}
-	a.Configured = best(min(batch, samples))
-	a.Larger = a.Configured
-	for c := a.Configured; ; c = best(2 * c.Batch) {
+	batch = min(batch, samples)
+	a.Configured, a.Larger = best(batch), best(batch)
+	for size := batch; size == batch || size <= min(largestBatch, samples); size *= 2 {
+		c := best(size)
 		if c.GPUs > 1 && a.SecondFrom == 0 {
-			a.SecondFrom = c.Batch
+			a.SecondFrom = size
 		}
-		if c.Steps >= leastSteps && c.Seconds*leastGain < a.Larger.Seconds {
+		if size <= mostGrowth*batch && c.Steps >= leastSteps && c.Seconds*leastGain < a.Larger.Seconds {
 			a.Larger = c
 		}
-		if 2*c.Batch > min(largestBatch, samples) {
-			return a
-		}
 	}
+	if one := choice(batch, 1); one.Seconds < leastSeconds {
+		a.Configured, a.Larger = one, one
+	}
+	return a
 }
 
-// assumedStep is arithmetic for a data-centre GPU. docs/gpus.md gives its sources.
+// assumedStep is arithmetic for a data-centre GPU. docs/gpus.md has a table of it.
 func assumedStep(n fno.Network) stepSeconds {
 	const flopsPerSecond, secondsPerLaunch, hostBytesPerSecond = 15e12, 3e-6, 10e9
 	w, layers := float64(n.Width), float64(n.Layers)
@@ -125,8 +130,8 @@ func (j *Job) planGPUs(pilot networkPilot) (*GPUAdvice, error) {
 	n, s := pilot.model.Network, j.Settings.Training
 	step, measuredOn := assumedStep(n), ""
 	if j.wantsGPU() {
-		gpu, err := j.device("train", n)
-		if err == nil {
+		switch gpu, err := j.device("train", n); {
+		case err == nil:
 			defer func() { // a scaling study's ranks will need all of it
 				gpu.Backend.Finalize()
 				j.gpu = nil
@@ -134,14 +139,15 @@ func (j *Job) planGPUs(pilot networkPilot) (*GPUAdvice, error) {
 			weights := n.InitialWeights(0)
 			engine := func() *fno.GraphEngine { return fno.NewGraphEngine(gpu, n, fno.SquaredError, fno.NewState(weights)) }
 			step, measuredOn = measuredStep(engine, n), gpu.String()
-		} else if j.givenGPUs {
+		case j.givenGPUs:
 			return nil, err
-		} else if !errors.Is(err, fno.ErrNoGPU) {
+		case !errors.Is(err, fno.ErrNoGPU):
 			j.Progress.Note(err.Error())
 		}
 	}
 	advice := adviseGPUs(s.Epochs, pilot.samples, s.Batch, 4*float64(n.Size()), step)
-	if advice.MeasuredOn = measuredOn; math.IsInf(advice.Configured.Seconds, 1) {
+	advice.MeasuredOn, advice.LargerRate = measuredOn, s.LearningRate*math.Sqrt(float64(advice.Larger.Batch)/float64(advice.Configured.Batch))
+	if math.IsInf(advice.Configured.Seconds, 1) {
 		return nil, fmt.Errorf("a step fails on %s even if shared among %d: it may lack the memory for training.batch", measuredOn, mostGPUs)
 	}
 	return &advice, nil

@@ -24,9 +24,11 @@ func TestGPUAdvice(t *testing.T) {
 		step                   stepSeconds
 		want                   [4]int // GPUs at that batch; the larger batch and its GPUs; where a second pays
 	}{
-		"too few steps to spare": {40, 800, 32, 0, linearStep, [4]int{1, 32, 1, 128}},
+		"too few steps to spare": {4, 640000, 512, 0, linearStep, [4]int{4, 512, 4, 512}},
+		"over in a moment":       {40, 800, 400, 0, linearStep, [4]int{1, 400, 1, 400}},
 		"steps for batch 256":    {20, 64000, 32, 0, linearStep, [4]int{1, 256, 4, 128}},
-		"a large batch already":  {1, 64000, 600, 0, linearStep, [4]int{8, 600, 8, 600}},
+		"steps for any batch":    {900, 64000, 1, 0, linearStep, [4]int{1, 8, 1, 128}},
+		"a large batch already":  {20, 64000, 600, 0, linearStep, [4]int{8, 600, 8, 600}},
 		"a huge gradient":        {20, 64000, 32, 1e9, linearStep, [4]int{1, 128, 1, 0}},
 		"fewer samples":          {9000, 20, 32, 0, linearStep, [4]int{1, 20, 1, 0}},
 		"room for 8 samples":     {1, 800, 32, 0, cramped, [4]int{4, 32, 4, 32}},

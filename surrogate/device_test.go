@@ -76,6 +76,26 @@ func TestTrainingMovesBetweenDevices(t *testing.T) {
 	}
 }
 
+func TestLongSumsRepeat(t *testing.T) {
+	if device == nil {
+		t.Skip("it is a GPU that shares a sum among blocks that end in any order")
+	}
+	n := fno.Network{Points: 4001, Inputs: 1, Outputs: 1, Width: 4, Modes: 2, Layers: 1, Kernel: 1}
+	engine := fno.NewGraphEngine(graphDevice(), n, relativeLoss(0.01), fno.NewState(n.InitialWeights(1)))
+	defer engine.Close()
+	for _, samples := range []int{1, 3} {
+		first, again := make([]float32, n.Size()), make([]float32, n.Size())
+		for i := range 300 {
+			_, err := engine.Gradient(again, n.ProbeBatch(samples), 1)
+			if check(t, err); i == 0 {
+				copy(first, again)
+			} else if !slices.Equal(first, again) {
+				t.Fatalf("the gradient of %d samples changes from run to run", samples)
+			}
+		}
+	}
+}
+
 // counted is data that counts the profiles read.
 type counted struct {
 	Data

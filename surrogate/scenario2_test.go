@@ -3,6 +3,7 @@ package surrogate
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,7 +24,7 @@ func scenario2(t testing.TB) (set TrainingSet, heldOut Case, data *memory) {
 		}
 	}
 	set, data = simulateCases(cases, 20000, 40, 0)
-	set.Cases = append(cases[:4:4], cases[5:]...)
+	set.Cases = slices.Concat(cases[:4], cases[5:])
 	return set, cases[4], data
 }
 

@@ -119,6 +119,7 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 func TestPlanAsksForGPUsFromALoginNode(t *testing.T) {
 	b := newBench(t).with("CUDA_VISIBLE_DEVICES=")
 	b.contains(b.run("plan learn.toml --set training.device=cuda"), "assumed speeds", "recommended: batch 5 on 1 GPU", "slurm/train-gpu.sbatch learn.toml")
+	b.contains(b.run("plan learn.toml --set training.epochs=100000 --set training.batch=2"), "--set training.batch=16 --set training.learning_rate=0.0028")
 	if text := b.run("plan learn.toml --set training.device=cpu"); strings.Contains(text, "GPU") {
 		t.Errorf("a plan for the CPU speaks of GPUs:\n%s", text)
 	}

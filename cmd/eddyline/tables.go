@@ -87,7 +87,8 @@ func (t *terminal) printGPUAdvice(a *jobs.GPUAdvice) {
 		t.printf("  recommended: %s\n", describe(a.Configured))
 	} else {
 		t.printf("  as set:      %s\n", describe(a.Configured))
-		t.printf("  recommended: %s, with --set training.batch=%d; check its errors\n", describe(a.Larger), a.Larger.Batch)
+		t.printf("  recommended: %s, for somewhat larger errors\n", describe(a.Larger))
+		t.printf("               --set training.batch=%d --set training.learning_rate=%.2g\n", a.Larger.Batch, a.LargerRate)
 	}
 	if a.SecondFrom > a.Configured.Batch {
 		t.printf("  a second GPU pays from batch %d\n", a.SecondFrom)

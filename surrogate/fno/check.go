@@ -1,7 +1,6 @@
 package fno
 
 import (
-	"errors"
 	"fmt"
 	"math"
 )
@@ -14,29 +13,59 @@ func (d *Device) Tolerance() float64 {
 	return 1e-4
 }
 
-// Check tests that the device gives a network the same output and gradient as the CPU does.
+// Check tests that the device evaluates and trains a network as the CPU does.
 func (d *Device) Check(n Network) error {
-	batch, weights := n.ProbeBatch(2), n.InitialWeights(0)
-	results := func(engine Engine) ([3][]float32, error) {
-		defer engine.Close()
-		output, gradient, spectral := make([]float32, len(batch.Targets)), make([]float32, n.Size()), n.layout().pointwise.offset
-		_, err := engine.Gradient(gradient, batch, 1)
-		if err == nil {
-			err = engine.Predict(output, batch.Inputs)
-		}
-		return [3][]float32{output, gradient[:spectral], gradient[spectral:]}, err
-	}
-	want, cpuErr := results(NewEngine(n, SquaredError, NewState(weights), 1, nil))
-	got, err := results(NewEngine(n, SquaredError, NewState(weights), 1, d))
-	if err = errors.Join(cpuErr, err); err != nil {
+	cpu := NewEngine(n, SquaredError, NewState(n.InitialWeights(0)), 1, nil)
+	defer cpu.Close()
+	batch := n.ProbeBatch(2)
+	want, err := n.exercise(cpu, batch, batch)
+	if err != nil {
 		return err
 	}
-	for i, what := range []string{"output", "gradient of the spectral weights", "gradient of the pointwise weights"} {
-		if gap := RelativeGap(got[i], want[i]); !(gap < d.Tolerance()) {
-			return fmt.Errorf("the %s on %v differs from the CPU's by %.2g", what, d, gap)
+
+	engine := NewGraphEngine(d, n, SquaredError, NewState(n.InitialWeights(0)))
+	defer engine.Close()
+	if err := engine.Hold(func(yield func(Batch, error) bool) { yield(batch, nil) }); err != nil {
+		return err
+	}
+	got, err := n.exercise(engine, batch, Batch{Samples: 2, Rows: []int32{1, 0}})
+	if err != nil {
+		return err
+	}
+	for i, result := range got {
+		if gap := RelativeGap(result.values, want[i].values); !(gap < d.Tolerance()) {
+			return fmt.Errorf("the %s on %v differs from the CPU's by %.2g", result.name, d, gap)
 		}
 	}
 	return nil
+}
+
+type result struct {
+	name   string
+	values []float32
+}
+
+// exercise calls on all that an engine does. again names the same samples as batch.
+func (n Network) exercise(engine Engine, batch, again Batch) ([]result, error) {
+	const rate = 1e-5 // small, as Adam takes a whole step even along a gradient that is only rounding
+	output, gradient, spectral := make([]float32, len(batch.Targets)), make([]float32, n.Size()), n.layout().pointwise.offset
+	if err := engine.Predict(output, batch.Inputs); err != nil {
+		return nil, err
+	} else if _, err := engine.Gradient(gradient, batch, 1); err != nil {
+		return nil, err
+	} else if err := engine.Update(gradient, rate); err != nil {
+		return nil, err
+	}
+	for range 2 { // a GPU records a graph at its first call, and replays it later
+		if _, err := engine.Step(again, 1, rate); err != nil {
+			return nil, err
+		}
+	}
+	state, err := engine.State()
+	return []result{
+		{"output", output}, {"gradient of the spectral weights", gradient[:spectral]}, {"gradient of the pointwise weights", gradient[spectral:]},
+		{"mean gradient of three steps", state.Mean}, {"network after three steps", state.Weights},
+	}, err
 }
 
 // ProbeBatch is samples that mean nothing, to check or time an engine with. Their targets are zero.

@@ -1,6 +1,7 @@
 package fno
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/gomlx/compute"
@@ -47,7 +48,12 @@ func (d *Device) String() string {
 
 // The methods below panic with their errors, as GoMLX's own do, and catch returns them.
 
-func catch(work func()) error { return exceptions.TryCatch[error](work) }
+func (d *Device) catch(work func()) error {
+	if err := exceptions.TryCatch[error](work); err != nil {
+		return fmt.Errorf("%v failed: %w", d, err)
+	}
+	return nil
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

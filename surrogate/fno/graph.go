@@ -16,6 +16,15 @@ import (
 // SquaredError is the [Loss] that is the mean square of output − target.
 func SquaredError(output, target *Node) *Node { return ReduceMean(Square(Sub(output, target)), 1, 2) }
 
+// sumOfLosses takes a lone sample twice, at half weight. A GPU would sum its points, having one
+// result to fill, in an order that changes from run to run.
+func sumOfLosses(loss Loss, output, target *Node) *Node {
+	if output.Shape().Dim(0) > 1 {
+		return ReduceAllSum(loss(output, target))
+	}
+	return MulScalar(ReduceAllSum(loss(Concatenate([]*Node{output, output}, 0), Concatenate([]*Node{target, target}, 0))), 0.5)
+}
+
 // parameters cuts the flat weights into a node for each span, and remembers them so that their
 // gradients can be joined again.
 type parameters struct {

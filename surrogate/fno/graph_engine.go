@@ -24,7 +24,7 @@ func newGraphPredictor(d *Device, n Network, weights []float32) graphPredictor {
 func (p *graphPredictor) Predict(outputs, inputs []float32) error {
 	d, n := p.device, p.network
 	samples := len(inputs) / (n.Inputs * n.Points)
-	return catch(func() {
+	return d.catch(func() {
 		output := d.call(p.predict, p.weights, d.give(d.uploadSamples(inputs, samples, n.Points)))[0]
 		d.take(outputs[:samples*n.Outputs*n.Points], output)
 	})
@@ -48,7 +48,7 @@ func NewGraphEngine(d *Device, n Network, loss Loss, state *State) *GraphEngine 
 		for _, rows := range batch[3:] {
 			input, target = Gather(input, rows), Gather(target, rows)
 		}
-		return n.gradientGraph(weights, input, func(output *Node) *Node { return Mul(batch[0], ReduceAllSum(loss(output, target))) })
+		return n.gradientGraph(weights, input, func(output *Node) *Node { return Mul(batch[0], sumOfLosses(loss, output, target)) })
 	}
 	return &GraphEngine{
 		graphPredictor: newGraphPredictor(d, n, state.Weights), state: state,
@@ -69,15 +69,19 @@ func (e *GraphEngine) Hold(pieces iter.Seq2[Batch, error]) error {
 	d := e.device
 	join := MustNewExec(d.Backend, func(parts []*Node) *Node { return Concatenate(parts, 0) })
 	defer join.Finalize()
-	return catch(func() {
-		var inputs, targets []any
-		for piece, err := range pieces {
-			piece = must(piece, err)
-			inputs = append(inputs, d.give(d.uploadSamples(piece.Inputs, piece.Samples, e.network.Points)))
-			targets = append(targets, d.give(d.uploadSamples(piece.Targets, piece.Samples, e.network.Points)))
+	var inputs, targets []any
+	for piece, err := range pieces {
+		if err == nil {
+			err = d.catch(func() {
+				inputs = append(inputs, d.give(d.uploadSamples(piece.Inputs, piece.Samples, e.network.Points)))
+				targets = append(targets, d.give(d.uploadSamples(piece.Targets, piece.Samples, e.network.Points)))
+			})
 		}
-		e.held = append(d.call(join, inputs...), d.call(join, targets...)...)
-	})
+		if err != nil {
+			return err
+		}
+	}
+	return d.catch(func() { e.held = append(d.call(join, inputs...), d.call(join, targets...)...) })
 }
 
 func (e *GraphEngine) batchArguments(batch Batch, weight float32) []any {
@@ -102,7 +106,7 @@ func (e *GraphEngine) advance(exec *Exec, rate float64, arguments ...any) []*ten
 // Step implements [Engine], as one graph. Only the loss comes back from the device.
 func (e *GraphEngine) Step(batch Batch, weight float32, rate float64) (float64, error) {
 	var loss [1]float32
-	err := catch(func() { e.device.take(loss[:], e.advance(e.step, rate, e.batchArguments(batch, weight)...)[0]) })
+	err := e.device.catch(func() { e.device.take(loss[:], e.advance(e.step, rate, e.batchArguments(batch, weight)...)[0]) })
 	return float64(loss[0]), err
 }
 
@@ -113,7 +117,7 @@ func (e *GraphEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 		return 0, nil
 	}
 	var loss [1]float32
-	err := catch(func() {
+	err := e.device.catch(func() {
 		results := e.device.call(e.gradient, append([]any{e.weights}, e.batchArguments(batch, weight)...)...)
 		e.device.take(loss[:], results[0])
 		e.device.take(dst, results[1])
@@ -123,12 +127,12 @@ func (e *GraphEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 
 // Update implements [Engine].
 func (e *GraphEngine) Update(gradient []float32, rate float64) error {
-	return catch(func() { e.advance(e.update, rate, e.device.give(e.device.uploadVector(gradient))) })
+	return e.device.catch(func() { e.advance(e.update, rate, e.device.give(e.device.uploadVector(gradient))) })
 }
 
 // State implements [Engine].
 func (e *GraphEngine) State() (*State, error) {
-	return e.state, catch(func() {
+	return e.state, e.device.catch(func() {
 		e.device.download(e.state.Weights, e.weights)
 		e.device.download(e.state.Mean, e.mean)
 		e.device.download(e.state.Variance, e.variance)
@@ -137,7 +141,7 @@ func (e *GraphEngine) State() (*State, error) {
 
 // Close implements [Engine].
 func (e *GraphEngine) Close() {
-	_ = catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) }) // a device that has failed has said so
+	_ = e.device.catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) }) // a device that has failed has said so
 	for _, exec := range []*Exec{e.predict, e.step, e.gradient, e.update} {
 		exec.Finalize()
 	}
