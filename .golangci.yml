@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [integration]
+  build-tags: [integration, xla]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]

@@ -15,7 +15,7 @@ GO := $(WITH_LIBRARIES) go
 TOOLS ?= $(CURDIR)/.tools
 PYTHON ?= $(TOOLS)/python/bin/python
 
-.PHONY: build run test integration lint generate bench accuracy stress install dist help
+.PHONY: build run test integration lint generate bench accuracy device-tests stress install dist help
 
 build: ## bin/eddyline
 	$(GO) build -buildvcs=false -ldflags '-X eddyline/jobs.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
@@ -34,7 +34,7 @@ stress: ## 50 kills, and 32 ranks
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
 
 lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build for arm64
-	$(GO) vet -tags integration ./...
+	$(GO) vet -tags integration,xla ./...
 	$(WITH_LIBRARIES) $(TOOLS)/golangci-lint run
 	GOARCH=arm64 go vet ./solver/... ./surrogate/... ./configs/...
 	$(dir $(PYTHON))ruff check .
@@ -50,6 +50,9 @@ bench: build ## the tables of docs/performance.md; PEERS: see bench/speed.py --h
 
 accuracy: build ## the table of docs/results.md: every preset, with three training seeds
 	python3 bench/accuracy.py
+
+device-tests: ## bin/surrogate.test, which needs no MPI or HDF5, for bench/gpu.py on a machine with a GPU
+	go test -c -tags xla -ldflags '-s -w' -o bin/surrogate.test ./surrogate
 
 install: build ## into PREFIX (default ~/.local)
 	install -d '$(PREFIX)/bin' '$(PREFIX)/share/eddyline/slurm'

@@ -1,6 +1,7 @@
 """What the benchmark scripts share."""
 
 import os
+import re
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
@@ -9,6 +10,8 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 EDDYLINE = str(ROOT / "bin/eddyline")
+
+Results = dict[str, dict[str, float]]
 
 
 class Cost(NamedTuple):
@@ -26,6 +29,15 @@ def timed(*words: object) -> Cost:
     if status:
         raise SystemExit(f"{words} failed:\n{messages}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
+
+
+def parse_benchmarks(output: str) -> Results:
+    """The metrics of each Go benchmark, by its name. Its time is under "s"."""
+    results = {}
+    for name, _, *pairs in (line.split() for line in output.splitlines() if " ns/op" in line):
+        metrics = {unit: float(value) for value, unit in zip(pairs[::2], pairs[1::2], strict=True)}
+        results[re.sub(r"^Benchmark|-\d+$", "", name)] = metrics | {"s": metrics["ns/op"] / 1e9}
+    return results
 
 
 def print_table(heading: str, rows: Iterable[Sequence[object]]) -> None:

@@ -12,24 +12,29 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from common import EDDYLINE, ROOT, Cost, print_table, timed
-
-Results = dict[str, dict[str, float]]
+from common import EDDYLINE, ROOT, Cost, Results, parse_benchmarks, print_table, timed
 
 
 def go_benchmarks(pattern: str, threads: int = 1) -> Results:
-    """The metrics of each benchmark, by its name. Its time is under "s"."""
     output = subprocess.check_output(
-        ["go", "test", "-p", "1", "-run", "^$", "-bench", pattern, "./solver/...", "./surrogate/...", "./bench/..."],
+        [
+            "go",
+            "test",
+            "-p",
+            "1",
+            "-run",
+            "^$",
+            "-bench",
+            pattern,
+            "./solver/...",
+            "./surrogate/fno/...",
+            "./bench/...",
+        ],
         cwd=ROOT,
         env=os.environ | {"GOMAXPROCS": str(threads)},
         text=True,
     )
-    results = {}
-    for name, _, *pairs in (line.split() for line in output.splitlines() if line.startswith("Benchmark")):
-        metrics = {unit: float(value) for value, unit in zip(pairs[::2], pairs[1::2], strict=True)}
-        results[name.removeprefix("Benchmark").removesuffix(f"-{threads}")] = metrics | {"s": metrics["ns/op"] / 1e9}
-    return results
+    return parse_benchmarks(output)
 
 
 def under(results: Results, prefix: str) -> Results:

@@ -59,7 +59,7 @@ class FNO(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         encoder, decoder, points = self.spec_encoder, self.decoder_net, x.shape[-1]
         first, gelu, second = encoder.lift_network
-        coordinate = torch.linspace(0, 1, points).expand(len(x), 1, points)
+        coordinate = torch.linspace(0, 1, points, device=x.device).expand(len(x), 1, points)
         h = second.conv(gelu(first.conv(torch.cat([x, coordinate], 1))))
         h = functional.pad(h, (0, round(8 * points / 1001)))
         for spectral, bypass in zip(encoder.spconv_layers, encoder.conv_layers, strict=True):

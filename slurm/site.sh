@@ -4,6 +4,7 @@
 # export SBATCH_ACCOUNT=my-project
 # export SBATCH_PARTITION=preemptible
 # module load openmpi hdf5
+# module load cuda   # for cuBLAS, if you train on GPUs
 
 EDDYLINE_SLURM=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export EDDYLINE_SLURM

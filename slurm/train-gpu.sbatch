@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Trains and evaluates a surrogate with one rank a GPU:  sbatch slurm/train-gpu.sbatch CONFIG [...]
 #
-# See docs/clusters.md for the state of the GPU path.
+# More GPUs (--ntasks) pay only with a large training.batch: eddyline plan, given
+# --set training.device=cuda, says how many. The cores make batches, and evaluate. See docs/gpus.md.
 #SBATCH --job-name=eddyline-train-gpu
 #SBATCH --ntasks=1
 #SBATCH --gpus-per-task=1
