@@ -29,27 +29,28 @@ func (j *Job) cpu() *fno.Device {
 	return nil
 }
 
-// checkedGPU opens this rank's GPU, and tests that it computes the network as the CPU does.
-func (s Session) checkedGPU(network fno.Network, tf32 bool) (*fno.Device, error) {
-	gpu, err := fno.CUDA(s.World.RankOnNode, tf32)
-	if err != nil {
-		return nil, err
-	}
-	return gpu, gpu.Check(network)
-}
-
-// device is where this rank is to train or predict, as purpose says.
-func (j *Job) device(purpose string, network fno.Network) (*fno.Device, error) {
+// device is where this rank is to train or predict, as purpose says. A GPU is opened once, and
+// checked against the CPU with each network that is asked for.
+func (j *Job) device(purpose string, network fno.Network) (_ *fno.Device, err error) {
 	if !j.wantsGPU() {
 		return j.cpu(), nil
 	}
 	if j.gpu == nil {
-		gpu, err := j.checkedGPU(network, j.Settings.Training.TF32)
-		if err != nil {
-			host, _ := parallel.Binding()
-			return nil, fmt.Errorf("cannot %s on a GPU of %s (--set training.device=cpu does without): %w", purpose, host, err)
-		}
-		j.gpu = gpu
+		j.gpu, err = fno.CUDA(j.World.RankOnNode, j.Settings.Training.TF32)
+	}
+	if err == nil {
+		err = j.gpu.Check(network)
+	}
+	if err != nil {
+		host, _ := parallel.Binding()
+		return nil, fmt.Errorf("cannot %s on a GPU of %s (--set training.device=cpu does without): %w", purpose, host, err)
 	}
 	return j.gpu, nil
+}
+
+func (j *Job) closeGPU() {
+	if j.gpu != nil {
+		j.gpu.Backend.Finalize()
+		j.gpu = nil
+	}
 }

@@ -34,13 +34,13 @@ func (s Session) Doctor() [][2]string {
 }
 
 func (s Session) describeGPU() string {
-	gpu, err := s.checkedGPU(fno.Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 16, Modes: 16, Layers: 2, Kernel: 1}, false)
-	switch {
-	case errors.Is(err, fno.ErrNoGPU):
+	gpu, err := fno.CUDA(s.World.RankOnNode, false)
+	if errors.Is(err, fno.ErrNoGPU) {
 		return err.Error()
-	case gpu == nil:
+	} else if err != nil {
 		return "unusable: " + err.Error()
-	case err != nil:
+	}
+	if err := gpu.Check(fno.Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 16, Modes: 16, Layers: 2, Kernel: 1}); err != nil {
 		return fmt.Sprintf("%d unusable: %s: %s", gpu.Number, gpu.Backend.Description(), strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return fmt.Sprintf("%d agrees with the CPU: %s", gpu.Number, gpu.Backend.Description())

@@ -130,12 +130,9 @@ func (j *Job) planGPUs(pilot networkPilot) (*GPUAdvice, error) {
 	n, s := pilot.model.Network, j.Settings.Training
 	step, measuredOn := assumedStep(n), ""
 	if j.wantsGPU() {
+		defer j.closeGPU() // a scaling study's ranks will need all of it
 		switch gpu, err := j.device("train", n); {
 		case err == nil:
-			defer func() { // a scaling study's ranks will need all of it
-				gpu.Backend.Finalize()
-				j.gpu = nil
-			}()
 			weights := n.InitialWeights(0)
 			engine := func() *fno.GraphEngine { return fno.NewGraphEngine(gpu, n, fno.SquaredError, fno.NewState(weights)) }
 			step, measuredOn = measuredStep(engine, n), gpu.String()
