@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 from common import ROOT, parse_benchmarks, print_table
-from pytorch_peer import median_seconds
+from pytorch_peer import median_seconds, training_step
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from pytorch_fno import FNO, rollout
@@ -40,13 +40,11 @@ def pytorch(device: torch.device, mode: str | None) -> Times:
     if mode:
         network.compile(mode=mode, dynamic=False)
     inputs, targets = torch.randn(1536, 3, 1001, device=device), torch.randn(1536, 2, 1001, device=device)
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    train = training_step(network)
 
     def step(batch: int) -> None:
         rows = torch.randint(len(inputs), (batch,), device=device)
-        optimiser.zero_grad()
-        torch.autograd.backward(torch.nn.functional.mse_loss(network(inputs[rows]), targets[rows]))
-        optimiser.step()
+        train(inputs[rows], targets[rows])
 
     def measure(work: Callable[[], object], repeats: int) -> tuple[float, float]:
         def run(count: int) -> None:

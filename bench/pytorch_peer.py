@@ -41,16 +41,21 @@ def median_seconds(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def measure(network: FNO, points: int) -> dict[str, float]:
-    inputs, targets = torch.randn(32, 3, points), torch.randn(32, 2, points)
+def training_step(network: FNO) -> Callable[[Tensor, Tensor], None]:
+    """One step of Adam on a batch's inputs and targets."""
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
 
-    def step() -> None:
+    def step(inputs: Tensor, targets: Tensor) -> None:
         optimiser.zero_grad()
         torch.autograd.backward(torch.nn.functional.mse_loss(network(inputs), targets))
         optimiser.step()
 
-    training = median_seconds(step)
+    return step
+
+
+def measure(network: FNO, points: int) -> dict[str, float]:
+    inputs, targets, step = torch.randn(32, 3, points), torch.randn(32, 2, points), training_step(network)
+    training = median_seconds(lambda: step(inputs, targets))
     with torch.inference_mode():
         return {"step": training, "forward": median_seconds(lambda: network(inputs[:1]))}
 

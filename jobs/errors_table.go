@@ -3,7 +3,6 @@ package jobs
 import (
 	"encoding/csv"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -52,7 +51,7 @@ func (e *evaluation) writeErrors(rows []row) error {
 		_ = table.Write(slices.Concat(e.caseHeading(), []string{"comparison", "field", "time", "error"}, yardsticks))
 		for _, r := range slices.DeleteFunc(merged, func(r row) bool { return r.Method != byModel }) {
 			first := e.caseColumns(r.Case, points[r.Case])
-			for _, field := range slices.Sorted(maps.Keys(r.Errors)) {
+			for _, field := range sortedKeys(r.Errors) {
 				for snapshot, value := range r.Errors[field] {
 					time := strconv.FormatFloat(e.dataset.Times[snapshot], 'g', 12, 64)
 					cells := slices.Concat(first, []string{r.Comparison, field, time, formatFloat(value)})

@@ -156,13 +156,11 @@ func (e *evaluation) reference(r ensemble) (m surrogate.Moments, eddies, seconds
 // runTrials does this rank's share of the trials.
 func (e *evaluation) runTrials(trials []trial) ([]row, error) {
 	rank, size := e.World.Rank(), e.World.Size()
-	results, operators := make([][]row, (len(trials)+size-1-rank)/size), make([]*surrogate.Operator, e.World.Threads)
+	results := make([][]row, (len(trials)+size-1-rank)/size)
+	operators := e.trained.Model.NewOperators(min(e.World.Threads, len(results)), nil)
 	err := threads.Each(len(results), len(operators), func(thread, i int) (err error) {
 		if e.Stop.Load() {
 			return ErrStopped
-		}
-		if operators[thread] == nil {
-			operators[thread] = e.trained.Model.NewOperator()
 		}
 		results[i], err = trials[i*size+rank](operators[thread])
 		for k := range results[i] {

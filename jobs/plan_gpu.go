@@ -59,7 +59,8 @@ func adviseGPUs(epochs, samples, batch int, bytes float64, step stepSeconds) (a 
 		return best
 	}
 	batch = min(batch, samples)
-	a.Configured, a.Larger = best(batch), best(batch)
+	a.Configured = best(batch)
+	a.Larger = a.Configured
 	for size := batch; size == batch || size <= min(largestBatch, samples); size *= 2 {
 		c := best(size)
 		if c.GPUs > 1 && a.SecondFrom == 0 {

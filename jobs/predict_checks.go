@@ -55,7 +55,7 @@ func forecastSettings(p Prediction, trained *Trained) (*configs.Config, error) {
 		}
 	}
 	settings, dataErr := configs.Parse(p.Model, trained.settings.TOML(configs.DataSections, false), ofData...)
-	chosen, deviceErr := configs.Parse(p.Model, trained.Settings, append([]string{"training.device=auto", "training.tf32=false"}, ofDevice...)...)
+	chosen, deviceErr := configs.Parse(p.Model, `surrogate.kind = "mean"`, ofDevice...) // training's keys need some kind
 	if err := errors.Join(dataErr, deviceErr); err != nil {
 		return nil, err
 	}

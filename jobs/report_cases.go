@@ -142,14 +142,15 @@ func listed(c surrogate.Case, isHeldOut bool, parameters []report.Parameter, m *
 // addMaps fills in entries, from the first, until the budget is spent, and returns how many.
 func (p portrait) addMaps(entries []report.Case, caseOf func(int) surrogate.Case, budget int) (shown int, err error) {
 	operators := make([]*surrogate.Operator, min(p.job.World.Threads, 8))
+	if p.model != nil {
+		operators = p.model.NewOperators(len(operators), nil)
+	}
 	for shown < len(entries) {
 		group := slices.Clone(entries[shown:min(shown+2*len(operators), len(entries))])
 		first := shown
 		err := threads.Each(len(group), len(operators), func(thread, i int) error {
 			if p.job.Stop.Load() {
 				return ErrStopped
-			} else if p.model != nil && operators[thread] == nil {
-				operators[thread] = p.model.NewOperator()
 			}
 			return p.draw(&group[i], caseOf(first+i), operators[thread])
 		})

@@ -3,7 +3,6 @@ package jobs
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func (j *Job) Verify() error {
 			return err
 		}
 		var faults []string
-		for _, path := range slices.Sorted(maps.Keys(v.faults)) {
+		for _, path := range sortedKeys(v.faults) {
 			faults = append(faults, dataset.SetAside(path, v.faults[path]).Error())
 		}
 		if faults != nil {
@@ -102,13 +101,13 @@ func (v *verification) realizations() error {
 	reader := v.dataset.NewReader(catalog)
 	defer reader.Close()
 	fit, _ := v.fitCases()
-	keep := v.Settings.Ensemble.Keep
+	keep, streams := v.Settings.Ensemble.Keep, v.streamIDs()
 	buffers := make([]*dataset.Realization, v.World.Threads)
 	err = threads.Each(len(fit)*keep, len(buffers), func(thread, item int) error {
 		if v.Stop.Load() {
 			return ErrStopped
 		}
-		index, id := fit[item/keep], v.stream(fit[item/keep]).ID()
+		index, id := fit[item/keep], streams[fit[item/keep]]
 		shard, _, err := catalog.Find(id, item%keep)
 		if err != nil {
 			v.report("", fmt.Errorf("case %d: %w", index, err))
@@ -126,7 +125,7 @@ func (v *verification) realizations() error {
 		return nil
 	})
 	if err == nil && len(v.faults) == faults {
-		v.report(v.dataset.RealizationsPath(), v.dataset.CheckEddyTable(catalog, v.streamIDs(), keep))
+		v.report(v.dataset.RealizationsPath(), v.dataset.CheckEddyTable(catalog, streams, keep))
 	}
 	return err
 }

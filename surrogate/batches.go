@@ -37,20 +37,21 @@ func (b *batches) share(step int, ranks Ranks) (batch fno.Batch, weight float32,
 	first := step % b.perEpoch() * b.size
 	indices := b.order[first:min(first+b.size, len(b.order))]
 	from, to := threads.Share(len(indices), ranks.Rank(), ranks.Size())
+	weight = 1 / float32(len(indices))
 
+	if b.held {
+		for _, index := range indices[from:to] {
+			batch.Rows = append(batch.Rows, int32(index))
+		}
+		batch.Samples = len(batch.Rows)
+		return batch, weight, nil
+	}
 	draws, random := make([]draw, to), rand.NewPCG(^b.seed, uint64(step))
 	for i := range draws {
 		draws[i] = draw{indices[i], epoch, float64(i) / float64(len(indices)), random.Uint64()}
 	}
-	if b.held {
-		batch.Samples = to - from
-		for _, index := range indices[from:to] {
-			batch.Rows = append(batch.Rows, int32(index))
-		}
-	} else {
-		batch, err = b.fill(draws[from:])
-	}
-	return batch, 1 / float32(len(indices)), err
+	batch, err = b.fill(draws[from:])
+	return batch, weight, err
 }
 
 func (b *batches) fill(draws []draw) (fno.Batch, error) {

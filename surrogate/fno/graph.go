@@ -100,7 +100,7 @@ func (d dense) graph(p parameters, h *Node, samples int, plus *Node) *Node {
 	}
 	// The sum of dy's rows is two products: a GPU's own sum adds in an order that changes from run to run.
 	sumRows := func(x *Node) *Node { return MatMul(Ones(x.Graph(), shapes.Make(x.DType(), 1, x.Shape().Dim(0))), x) }
-	var dy *Node
+	var dy *Node // one for the whole layer, and not product's, so that a backend can fuse the product with the sums
 	weight := replaceGradient(p.node(d.weight, d.taps*d.in, d.out), func() *Node { return transposedProduct(h, dy) })
 	bias := replaceGradient(p.node(d.bias, 1, d.out), func() *Node {
 		return sumRows(Reshape(sumRows(Reshape(dy, -1, samples*d.out)), samples, d.out))
@@ -116,10 +116,12 @@ func (d dense) graph(p parameters, h *Node, samples int, plus *Node) *Node {
 func (n Network) basisGraph(g *Graph) (analysis, synthesis *Node) {
 	length, rows := n.padded(), 2*n.Modes
 	waves, transposed := make([]float32, rows*length), make([]float32, length*rows)
-	for row := range rows {
+	for mode := range n.Modes {
 		for point := range length {
-			waves[row*length+point] = n.wave(row/2, point)[row%2]
-			transposed[point*rows+row] = waves[row*length+point]
+			for part, value := range n.wave(mode, point) {
+				row := 2*mode + part
+				waves[row*length+point], transposed[point*rows+row] = value, value
+			}
 		}
 	}
 	return ConstTensor(g, tensors.FromFlatDataAndDimensions(waves, rows, length)), ConstTensor(g, tensors.FromFlatDataAndDimensions(transposed, length, rows))
