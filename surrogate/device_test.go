@@ -47,7 +47,7 @@ func TestDeviceMatchesTheCPU(t *testing.T) {
 		check(t, graphDevice().Check(model.Network))
 	}
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range kinds {
+	for _, kind := range Kinds() {
 		options := smallOptions(kind, 1)
 		options.Device = nil
 		compare(newTrainer(t, kind, set, options, Alone{}, nil))
@@ -58,7 +58,7 @@ func TestDeviceMatchesTheCPU(t *testing.T) {
 
 func TestTrainingMovesBetweenDevices(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range kinds {
+	for _, kind := range Kinds() {
 		trainOn := func(devices ...*fno.Device) []float32 {
 			var state *fno.State
 			options := smallOptions(kind, 30)
@@ -111,7 +111,7 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	data := &counted{Data: set.Data}
 	set.Data = data
-	for _, kind := range []Kind{Mean, Diffusion, Statistics} {
+	for _, kind := range Kinds() {
 		trainWith := func(room int) (*Trainer, []float32) {
 			options, on := smallOptions(kind, 5), *graphDevice()
 			on.Room, options.Batch, options.Device = room, 7, &on
@@ -123,7 +123,8 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 		trainer, want := trainWith(0)
 		needed := trainer.Samples() * trainer.batches.sampleBytes()
 		for room, fits := range map[int]bool{needed - 1: false, needed: true, 100 * needed: true} {
-			if _, got := trainWith(room); fits != (data.reads == 0) || !(gap(got, want) < tolerance()) {
+			stays := fits && !trainer.batches.task.fresh
+			if _, got := trainWith(room); stays != (data.reads == 0) || !(gap(got, want) < tolerance()) {
 				t.Errorf("%s with room for %d of %d bytes: %d reads, and weights differ by %.2g", kind, room, needed, data.reads, gap(got, want))
 			}
 		}
@@ -133,7 +134,7 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 // Nine goroutines with their own cases, and batches that are seldom full.
 func TestOperatorsThatShareADeviceMatchTheCPU(t *testing.T) {
 	set, data := simulate(t, 4, 6)
-	for _, kind := range kinds {
+	for _, kind := range Kinds() {
 		model := train(t, kind, set, 2)
 		run := func(o *Operator, i int) []float32 {
 			got := Trajectory{}
@@ -158,6 +159,25 @@ func TestOperatorsThatShareADeviceMatchTheCPU(t *testing.T) {
 			})
 		}
 		group.Wait()
+	}
+}
+
+// rollsOnly is a device that takes no single steps.
+type rollsOnly struct {
+	lostPredictor
+	fno.Roller
+}
+
+// The cases differ in a parameter that the network gets as a channel of its own.
+func TestRolloutStaysOnTheDevice(t *testing.T) {
+	set, _ := simulate(t, 4, 6)
+	set.Cases[0].Parameters["z"], set.Cases[1].Parameters["z"] = 20, 80
+	model := train(t, Mean, set, 2)
+	onDevice := model.operator(rollsOnly{Roller: fno.NewPool(graphDevice(), model.Network, model.Weights, 1)})
+	for _, c := range set.Cases {
+		errors := RealizationErrors(c.Plan, onDevice.Rollout(c), model.NewOperator().Rollout(c))
+		check(t, onDevice.Err())
+		below(t, "u", errors["u"], tolerance())
 	}
 }
 

@@ -8,13 +8,13 @@ import (
 
 // The kind Diffusion maps a state to what diffusion alone does to it in one interval.
 
-func (m *Model) diffusionTask(set TrainingSet, residualWeight float64) (task, error) {
+func (m *Model) diffusionTask(set TrainingSet, options Options) (task, error) {
 	first := set.Cases[0]
 	fields, states := first.Components, first.Snapshots+1
 	state, later := solver.NewLine(fields, first.Points), solver.NewLine(fields, first.Points)
 	curvature := make([]float64, first.Points)
 
-	t := task{samples: len(set.Cases) * set.Realizations * states, targets: 2*fields + 1, loss: physicsLoss(residualWeight)}
+	t := task{samples: len(set.Cases) * set.Realizations * states, targets: 2*fields + 1, loss: physicsLoss(options.ResidualWeight)}
 	t.fill = func(d draw, input, target sample) error {
 		c, at := set.locate(d.index, set.Realizations, states)
 		if err := set.read(state.Fields, at); err != nil {

@@ -77,8 +77,6 @@ func simulateCases(cases []Case, seed int64, realizations, keep int) (TrainingSe
 	return TrainingSet{Data: data, Cases: cases, Realizations: keep}, data
 }
 
-var kinds = []Kind{Realization, Mean, Diffusion, Statistics, Hybrid}
-
 func smallOptions(kind Kind, epochs int) Options {
 	options := Options{Epochs: epochs, Batch: 8, LearningRate: 5e-3, Seed: 1, ResidualWeight: 0.1, Threads: 2, Device: device}
 	if kind == Realization {

@@ -19,7 +19,7 @@ const longestAdvance = 2
 
 func mostSteps(r float64) int { return int(max(1, min(longestAdvance/r, solver.MaxSteps))) }
 
-func (m *Model) hybridTask(set TrainingSet) task {
+func (m *Model) hybridTask(set TrainingSet, _ Options) (task, error) {
 	first := set.Cases[0]
 	fields, states := first.Components, first.Snapshots+1
 	state, later, scratch := solver.NewLine(fields, first.Points), solver.NewLine(1, first.Points), make([]float64, first.Points)
@@ -47,7 +47,7 @@ func (m *Model) hybridTask(set TrainingSet) task {
 		target.setScaled(0, later.Fields[0], unit)
 		return nil
 	}
-	return t
+	return t, nil
 }
 
 // likelyEddy draws an eddy of 6 to 72 nodes, centred where the profile is curved.

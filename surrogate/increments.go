@@ -18,8 +18,8 @@ const (
 
 // incrementTask trains on pairs of successive snapshots. A share of each batch starts from the
 // model's own rollout instead, whose smooth states no realization shows.
-func (m *Model) incrementTask(set TrainingSet, rolloutShare float64) (task, error) {
-	first, series := set.Cases[0], 1
+func (m *Model) incrementTask(set TrainingSet, options Options) (task, error) {
+	first, series, rolloutShare := set.Cases[0], 1, options.RolloutShare
 	if m.Kind == Realization {
 		series = set.Realizations
 	}
@@ -76,8 +76,13 @@ func (m *Model) setIncrementInput(input sample, c Case, state [][]float64, snaps
 	for field, profile := range state {
 		input.setScaled(field, profile, m.Velocity)
 	}
-	input.setConstants(len(state), float64(snapshot)/float64(c.Snapshots))
-	m.setConditions(input, len(state)+1, c)
+	m.setIncrementConstants(input, len(state), c, snapshot)
+}
+
+// setIncrementConstants writes the time and the conditions, from the given channel on.
+func (m *Model) setIncrementConstants(input sample, from int, c Case, snapshot int) {
+	input.setConstants(from, float64(snapshot)/float64(c.Snapshots))
+	m.setConditions(input, from+1, c)
 }
 
 // incrementer is the advancer that takes a whole interval at a time.
@@ -105,5 +110,37 @@ func (o *Operator) addIncrements(line *solver.Line) {
 
 // Rollout runs a model of kind Realization or Mean from the initial profile alone.
 func (o *Operator) Rollout(c Case) Trajectory {
+	if device, isDevice := o.predictor.(fno.Roller); isDevice {
+		return o.rollOn(device, c)
+	}
 	return record(c.Plan, &incrementer{Operator: o, c: c}, &solver.Replay{})
+}
+
+// rollOn leaves the steps to a device, and adds up the increments that it returns.
+func (o *Operator) rollOn(device fno.Roller, c Case) Trajectory {
+	fields, constants := o.Network.Outputs, o.Network.Inputs-o.Network.Outputs
+	rollout := fno.Rollout{
+		Initial:   make([]float32, fields*c.Points),
+		Constants: make([]float32, c.Snapshots*constants),
+		Gain:      float32(o.Increment / o.Velocity),
+		Outputs:   make([]float32, c.Snapshots*fields*c.Points),
+	}
+	for field, profile := range c.Initial() {
+		sample{rollout.Initial, c.Points}.setScaled(field, profile, o.Velocity)
+	}
+	for snapshot := range c.Snapshots {
+		o.setIncrementConstants(sample{rollout.Constants, 1}, snapshot*constants, c, snapshot)
+	}
+	o.compute(rollout.Outputs, func() error { return device.Roll(rollout) })
+
+	t, increments := NewTrajectory(c.Case, c.Snapshots+1), sample{rollout.Outputs, c.Points}
+	for field, profile := range c.Initial() {
+		copy(t.At(0, field), profile)
+		for snapshot := range c.Snapshots {
+			next := t.At(snapshot+1, field)
+			copy(next, t.At(snapshot, field))
+			increments.addTo(next, snapshot*fields+field, o.Increment)
+		}
+	}
+	return t
 }

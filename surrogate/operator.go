@@ -2,7 +2,6 @@ package surrogate
 
 import (
 	"math"
-	"slices"
 
 	"eddyline/surrogate/fno"
 )
@@ -86,10 +85,17 @@ func (m *Model) operator(predictor fno.Predictor) *Operator {
 func (o *Operator) Err() error { return o.err }
 
 func (o *Operator) evaluate() {
+	o.compute(o.output.values, func() error { return o.predictor.Predict(o.output.values, o.input.values) })
+}
+
+// compute has work fill outputs. If the device fails, or has failed before, they become NaN.
+func (o *Operator) compute(outputs []float32, work func() error) {
 	if o.err == nil {
-		o.err = o.predictor.Predict(o.output.values, o.input.values)
+		o.err = work()
 	}
 	if o.err != nil {
-		o.output.setConstants(0, slices.Repeat([]float64{math.NaN()}, o.Network.Outputs)...)
+		for i := range outputs {
+			outputs[i] = float32(math.NaN())
+		}
 	}
 }

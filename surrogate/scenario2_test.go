@@ -1,7 +1,6 @@
 package surrogate
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -67,47 +66,4 @@ func TestScenario2ReachesItsAccuracy(t *testing.T) {
 	}
 	judge("held out", []Case{heldOut}, [3]float64{0.117, 0.102, 0.083})
 	judge("training", set.Cases, [3]float64{0.111, 0.106, 0.139})
-}
-
-// firstOfTwo is a rank whose partner adds nothing, and takes no time.
-type firstOfTwo struct{ Alone }
-
-func (firstOfTwo) Size() int { return 2 }
-
-// BenchmarkScenario2 times the trainer and the operators as the commands use them. A shared step
-// is one of two ranks' with that many samples each, without the allreduce.
-func BenchmarkScenario2(b *testing.B) {
-	set, heldOut, _ := scenario2(b)
-	set.Cases = append(set.Cases, set.Cases...)
-	for _, batch := range []int{32, 256} {
-		for _, way := range []struct {
-			name  string
-			ranks Ranks
-		}{{"step", Alone{}}, {"shared", firstOfTwo{}}} {
-			b.Run(fmt.Sprint(way.name, batch), func(b *testing.B) {
-				_, trainer := newTrainerOf(b, Mean, articlesShape, set, scenario2Options(batch*way.ranks.Size(), device), way.ranks, nil)
-				trainer.batches.task.samples = 1536 // leaves no smaller batch
-				start := time.Now()
-				takeSteps(b, trainer, 1)
-				first := time.Since(start)
-				for takeSteps(b, trainer, 2); b.Loop(); {
-					takeSteps(b, trainer, 1)
-				}
-				b.ReportMetric(first.Seconds(), "first-s")
-			})
-		}
-	}
-	b.Run("rollout", func(b *testing.B) {
-		model, trainer := newTrainerOf(b, Mean, articlesShape, set, scenario2Options(32, device), Alone{}, nil)
-		takeSteps(b, trainer, 3)
-		check(b, trainer.Finish())
-		o, start := operatorOf(model), time.Now()
-		o.Rollout(heldOut)
-		first := time.Since(start)
-		for b.Loop() {
-			o.Rollout(heldOut)
-		}
-		check(b, o.Err())
-		b.ReportMetric(first.Seconds(), "first-s")
-	})
 }

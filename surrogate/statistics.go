@@ -49,7 +49,7 @@ func (o output) symmetrize(profile []float64) {
 	}
 }
 
-func (m *Model) statisticsTask(set TrainingSet) task {
+func (m *Model) statisticsTask(set TrainingSet, _ Options) (task, error) {
 	first := set.Cases[0]
 	profile := make([]float64, first.Points)
 
@@ -68,7 +68,7 @@ func (m *Model) statisticsTask(set TrainingSet) task {
 		}
 		return nil
 	}
-	return t
+	return t, nil
 }
 
 func (m *Model) setStatisticsInput(input sample, c Case, time float64) {

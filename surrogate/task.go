@@ -1,7 +1,10 @@
 package surrogate
 
 import (
+	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"eddyline/surrogate/fno"
 )
@@ -53,17 +56,24 @@ type draw struct {
 	random   uint64
 }
 
+// tasks has every kind. The tests of the trainer and of the devices take their kinds from it.
+var tasks = map[Kind]func(*Model, TrainingSet, Options) (task, error){
+	Realization: (*Model).incrementTask,
+	Mean:        (*Model).incrementTask,
+	Diffusion:   (*Model).diffusionTask,
+	Statistics:  (*Model).statisticsTask,
+	Hybrid:      (*Model).hybridTask,
+}
+
+// Kinds lists all kinds.
+func Kinds() []Kind { return slices.Sorted(maps.Keys(tasks)) }
+
 func (m *Model) task(set TrainingSet, options Options) (task, error) {
-	switch m.Kind {
-	case Diffusion:
-		return m.diffusionTask(set, options.ResidualWeight)
-	case Statistics:
-		return m.statisticsTask(set), nil
-	case Hybrid:
-		return m.hybridTask(set), nil
-	default:
-		return m.incrementTask(set, options.RolloutShare)
+	newTask, known := tasks[m.Kind]
+	if !known {
+		return task{}, fmt.Errorf("there is no surrogate of kind %q", m.Kind)
 	}
+	return newTask(m, set, options)
 }
 
 // locate numbers the states of a set: so many snapshots of so many series of each case.

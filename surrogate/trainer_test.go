@@ -21,7 +21,7 @@ func gap(a, b []float32) (largest float64) {
 func TestRanksAgree(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	onEachEngine(t, func(t *testing.T, on *fno.Device) {
-		for _, kind := range kinds {
+		for _, kind := range Kinds() {
 			options := smallOptions(kind, 5)
 			options.LearningRate, options.Device = 1e-3, on
 			_, alone := newTrainer(t, kind, set, options, Alone{}, nil)
@@ -43,7 +43,7 @@ func TestRanksAgree(t *testing.T) {
 func TestResumedTrainingIsTheSame(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	onEachEngine(t, func(t *testing.T, on *fno.Device) {
-		for _, kind := range kinds {
+		for _, kind := range Kinds() {
 			options := smallOptions(kind, 30)
 			options.Device = on
 			_, whole := newTrainer(t, kind, set, options, Alone{}, nil)

@@ -8,28 +8,6 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 )
 
-// graphPredictor evaluates the network's graph, with weights that stay on the device.
-type graphPredictor struct {
-	device  *Device
-	network Network
-	weights *tensors.Tensor
-	predict *Exec
-}
-
-func newGraphPredictor(d *Device, n Network, weights []float32) graphPredictor {
-	return graphPredictor{d, n, tensors.FromFlatDataAndDimensions(weights, len(weights)), MustNewExec(d.Backend, n.outputGraph)}
-}
-
-// Predict implements [Predictor].
-func (p *graphPredictor) Predict(outputs, inputs []float32) error {
-	d, n := p.device, p.network
-	samples := len(inputs) / (n.Inputs * n.Points)
-	return d.catch(func() {
-		output := d.call(p.predict, p.weights, d.give(d.uploadSamples(inputs, samples, n.Points)))[0]
-		d.take(outputs[:samples*n.Outputs*n.Points], output)
-	})
-}
-
 // GraphEngine runs the graphs as they stand, on any device. The weights and Adam's averages stay
 // there, and so do the samples that it has been given to hold.
 type GraphEngine struct {
@@ -142,7 +120,7 @@ func (e *GraphEngine) State() (*State, error) {
 // Close implements [Engine].
 func (e *GraphEngine) Close() {
 	_ = e.device.catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) }) // a device that has failed has said so
-	for _, exec := range []*Exec{e.predict, e.step, e.gradient, e.update} {
+	for _, exec := range []*Exec{e.predict, e.rollout, e.step, e.gradient, e.update} {
 		exec.Finalize()
 	}
 }

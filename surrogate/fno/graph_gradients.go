@@ -17,20 +17,3 @@ func noteGradient(y *Node, dy **Node) *Node {
 func replaceGradient(x *Node, gradient func() *Node) *Node {
 	return IdentityWithCustomGradient(x, func(_, _ *Node) *Node { return gradient() })
 }
-
-// product is a·b, of matrices or of stacks of them. GoMLX would form b's gradient transposed, and
-// then copy it the right way round.
-func product(a, b *Node) *Node {
-	var dy *Node
-	b = replaceGradient(b, func() *Node { return transposedProduct(a, dy) })
-	return noteGradient(contract(a, a.Rank()-1, b), &dy)
-}
-
-// transposedProduct is aᵀ·b.
-func transposedProduct(a, b *Node) *Node { return contract(a, a.Rank()-2, b) }
-
-// contract sums over an axis of a and the rows of b.
-func contract(a *Node, axis int, b *Node) *Node {
-	stack := []int{0}[:a.Rank()-2]
-	return DotGeneral(a, []int{axis}, stack, b, []int{len(stack)}, stack)
-}

@@ -1,58 +1,41 @@
 package fno
 
-// Pool evaluates a network on a device for many goroutines at once, one sample a call. Samples
-// that wait together go as one batch, which a GPU takes little longer for than for one.
+// Pool evaluates a network on a device for many goroutines at once, one sample or rollout a call.
+// Those that wait together go as one batch, which a GPU takes little longer for than for one.
 type Pool struct {
-	predictor       graphPredictor
-	waiting         chan request
-	turn            chan struct{} // taken by the goroutine that serves
-	batch           int
-	inputs, outputs []float32
+	predictions *queue[prediction]
+	rollouts    *queue[Rollout]
 }
 
-type request struct {
-	output, input []float32
-	done          chan error
-}
+type prediction struct{ output, input []float32 }
 
 // NewPool returns a pool for so many goroutines. A batch has room for half of them, so that the
-// others can work on the host meanwhile.
+// others can work on the host meanwhile. It is evaluated whole however few are waiting, so that
+// one compiled graph does all.
 func NewPool(d *Device, n Network, weights []float32, goroutines int) *Pool {
+	predictor := newGraphPredictor(d, n, weights)
 	batch := (goroutines + 1) / 2
-	return &Pool{
-		predictor: newGraphPredictor(d, n, weights), waiting: make(chan request, goroutines), turn: make(chan struct{}, 1),
-		batch: batch, inputs: make([]float32, batch*n.Inputs*n.Points), outputs: make([]float32, batch*n.Outputs*n.Points),
+	inputSize, outputSize := n.Inputs*n.Points, n.Outputs*n.Points
+	inputs, outputs := make([]float32, batch*inputSize), make([]float32, batch*outputSize)
+
+	predict := func(predictions []prediction) error {
+		for i, p := range predictions {
+			copy(inputs[i*inputSize:], p.input)
+		}
+		err := predictor.Predict(outputs, inputs)
+		for i, p := range predictions {
+			copy(p.output, outputs[i*outputSize:])
+		}
+		return err
 	}
+	roll := func(rollouts []Rollout) error { return predictor.rollTogether(rollouts, batch) }
+	return &Pool{newQueue(goroutines, batch, predict), newQueue(goroutines, batch, roll)}
 }
 
 // Predict implements [Predictor], for one sample.
 func (p *Pool) Predict(output, input []float32) error {
-	done := make(chan error, 1)
-	p.waiting <- request{output, input, done}
-	for {
-		select {
-		case err := <-done:
-			return err
-		case p.turn <- struct{}{}:
-			p.serve()
-			<-p.turn
-		}
-	}
+	return p.predictions.do(prediction{output, input})
 }
 
-// serve evaluates a whole batch however few are waiting, so that one compiled graph does all.
-func (p *Pool) serve() {
-	requests := make([]request, min(len(p.waiting), p.batch))
-	if len(requests) == 0 {
-		return
-	}
-	for i := range requests {
-		requests[i] = <-p.waiting
-		copy(p.inputs[i*len(requests[i].input):], requests[i].input)
-	}
-	err := p.predictor.Predict(p.outputs, p.inputs)
-	for i, r := range requests {
-		copy(r.output, p.outputs[i*len(r.output):])
-		r.done <- err
-	}
-}
+// Roll implements [Roller]. All of a pool's rollouts must have the same number of steps.
+func (p *Pool) Roll(r Rollout) error { return p.rollouts.do(r) }
