@@ -117,7 +117,7 @@ func (c *Config) settings() []setting {
 		{"training.seed", &c.Training.Seed, seed, "", "of the initial weights and the order of the samples"},
 		{"training.rollout_share", &c.Training.RolloutShare, between(0, 1), "", "kind realization: share of a batch that starts from the model's rollout"},
 		{"training.residual_weight", &c.Training.ResidualWeight, zeroOrMore, "", "kind diffusion: weight of the PDE residual in the loss"},
-		{"training.device", &c.Training.Device, oneOf("auto", "cpu", "cpu-graph", "cuda"), "", "cpu, cpu-graph (GoMLX alone), cuda, or auto: cuda if SLURM has granted GPUs"},
+		{"training.device", &c.Training.Device, oneOf("auto", "cpu", "cpu-graph", "cuda"), "", "cpu, cpu-graph (GoMLX alone), cuda, or auto: a workstation's GPU, or those that SLURM has granted"},
 		{"training.tf32", &c.Training.TF32, rule{}, "", "let a GPU round the factors of matrix products to 10 bits, for speed"},
 
 		{"evaluation.converged", &c.Evaluation.Converged, between(0, MaxRealizations), "", "realizations of a reference ensemble; 0 makes none"},

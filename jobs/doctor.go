@@ -34,13 +34,16 @@ func (s Session) Doctor() [][2]string {
 }
 
 func (s Session) describeGPU() string {
-	gpu, err := fno.CUDA(s.World.RankOnNode, false)
+	gpu, err := openGPU(s.World.RankOnNode, false)
 	if errors.Is(err, fno.ErrNoGPU) {
 		return err.Error()
 	} else if err != nil {
 		return "unusable: " + err.Error()
 	}
-	if err := gpu.Check(fno.Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 16, Modes: 16, Layers: 2, Kernel: 1}); err != nil {
+	network := fno.Network{Points: 1001, Inputs: 3, Outputs: 2, Width: 16, Modes: 16, Layers: 2, Kernel: 1}
+	if _, err := s.compile(gpu, network); errors.Is(err, errInterrupted) {
+		return fmt.Sprintf("%d not checked, as the command was interrupted", gpu.Number)
+	} else if err != nil {
 		return fmt.Sprintf("%d unusable: %s: %s", gpu.Number, gpu.Backend.Description(), strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return fmt.Sprintf("%d agrees with the CPU: %s", gpu.Number, gpu.Backend.Description())

@@ -90,8 +90,10 @@ type Job struct {
 	points  []configs.Point // the cases
 	dataset dataset.Dataset
 
-	givenGPUs bool        // on any rank, since ranks on unlike devices would round their weights apart
-	gpu       *fno.Device // once opened
+	givenGPUs      bool        // on any rank, since ranks on unlike devices would round their weights apart
+	gpu            *fno.Device // once opened
+	gpuNetwork     fno.Network // with which it was last checked
+	compileSeconds float64     // that its checks have taken
 }
 
 // Open reads and checks a request's config. It writes nothing.

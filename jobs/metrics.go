@@ -128,6 +128,9 @@ func (e *evaluation) addCosts(m *Metrics) error {
 		realizations += header.Realizations
 	}
 	m.Costs["training"], m.Costs["training_core"] = e.trained.Seconds, e.trained.CoreSeconds
+	if e.trained.CompileSeconds > 0 {
+		m.Costs["gpu_compilation"] = e.trained.CompileSeconds
+	}
 	rollout := m.Costs["rollout"]
 	if m.Kind == surrogate.Statistics {
 		m.Costs["profile"] = rollout / float64(e.Settings.Time.Snapshots)

@@ -26,6 +26,8 @@ type Trained struct {
 	Seconds     float64   `json:"seconds"`
 	CoreSeconds float64   `json:"core_seconds"`
 	Devices     []string  `json:"devices,omitempty"` // that rank 0 has trained on
+	// CompileSeconds is the time that rank 0 took to compile for GPUs and check them. It is no part of Seconds.
+	CompileSeconds float64 `json:"compile_seconds,omitempty"`
 
 	Timing   Timing `json:"-"` // of this process
 	settings *configs.Config

@@ -90,58 +90,51 @@ func assumedStep(n fno.Network) stepSeconds {
 	}
 }
 
-// measuredStep times an engine, once for each size. A size that the GPU has no room for takes for ever.
-func measuredStep(engine func() *fno.GraphEngine, n fno.Network) stepSeconds {
+// measuredStep times a GPU, once for each size. A size that it has no room for takes for ever.
+func measuredStep(gpu *fno.Device, n fno.Network) stepSeconds {
 	type size struct {
 		samples int
 		shared  bool
 	}
-	known, gradient := map[size]float64{}, make([]float32, n.Size())
-	measure := func(s size) float64 {
-		e := engine()
-		defer e.Close()
-		err := e.Hold(func(yield func(fno.Batch, error) bool) { yield(n.ProbeBatch(1), nil) })
-		batch := fno.Batch{Samples: s.samples, Rows: make([]int32, s.samples)}
-		step := func(int) {
-			if err == nil && !s.shared {
-				_, err = e.Step(batch, 1, 0)
-			} else if err == nil {
-				_, err = e.Gradient(gradient, batch, 1)
-				err = errors.Join(err, e.Update(gradient, 0))
-			}
-		}
-		step(0) // compiles
-		step(0) // finds which arguments move
-		if seconds := timeEach(step); err == nil {
-			return seconds
-		}
-		return math.Inf(1)
-	}
+	known := map[size]float64{}
 	return func(samples int, shared bool) float64 {
 		s := size{samples, shared}
 		if known[s] == 0 {
-			known[s] = measure(s)
+			seconds, err := gpu.TimeStep(n, samples, shared)
+			if err != nil {
+				seconds = math.Inf(1)
+			}
+			known[s] = seconds
 		}
 		return known[s]
 	}
 }
 
-// planGPUs measures on this machine's GPU if the job asks for GPUs. A login node seldom has one.
+// gpuToTime returns the GPU that a training here would use, or nil. A login node seldom has one.
+func (j *Job) gpuToTime(n fno.Network) (*fno.Device, error) {
+	if !j.wantsGPU() {
+		return j.workstationGPU(n, nil)
+	}
+	gpu, err := j.device("train", n)
+	if err == nil || j.givenGPUs || errors.Is(err, errInterrupted) {
+		return gpu, err
+	}
+	if !errors.Is(err, fno.ErrNoGPU) {
+		j.Progress.Note(err.Error())
+	}
+	return nil, nil
+}
+
 func (j *Job) planGPUs(pilot networkPilot) (*GPUAdvice, error) {
 	n, s := pilot.model.Network, j.Settings.Training
+	defer j.closeGPU() // a scaling study's ranks will need all of it
+	gpu, err := j.gpuToTime(n)
+	if err != nil {
+		return nil, err
+	}
 	step, measuredOn := assumedStep(n), ""
-	if j.wantsGPU() {
-		defer j.closeGPU() // a scaling study's ranks will need all of it
-		switch gpu, err := j.device("train", n); {
-		case err == nil:
-			weights := n.InitialWeights(0)
-			engine := func() *fno.GraphEngine { return fno.NewGraphEngine(gpu, n, fno.SquaredError, fno.NewState(weights)) }
-			step, measuredOn = measuredStep(engine, n), gpu.String()
-		case j.givenGPUs:
-			return nil, err
-		case !errors.Is(err, fno.ErrNoGPU):
-			j.Progress.Note(err.Error())
-		}
+	if gpu != nil {
+		step, measuredOn = measuredStep(gpu, n), gpu.String()
 	}
 	advice := adviseGPUs(s.Epochs, pilot.samples, s.Batch, 4*float64(n.Size()), step)
 	advice.MeasuredOn, advice.LargerRate = measuredOn, s.LearningRate*math.Sqrt(float64(advice.Larger.Batch)/float64(advice.Configured.Batch))

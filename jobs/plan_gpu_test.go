@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"github.com/gomlx/compute/gobackend"
+
 	"eddyline/surrogate/fno"
 )
 
@@ -42,14 +44,15 @@ func TestGPUAdvice(t *testing.T) {
 
 func TestStepsAreMeasuredAndAFailedOneTakesForEver(t *testing.T) {
 	n := fno.Network{Points: 32, Inputs: 1, Outputs: 1, Width: 4, Modes: 2, Layers: 1, Kernel: 1}
-	for size, works := range map[int]bool{n.Size(): true, n.Size() / 2: false} {
-		step := measuredStep(func() *fno.GraphEngine {
-			return fno.NewGraphEngine(fno.GraphCPU(), n, fno.SquaredError, fno.NewState(make([]float32, size)))
-		}, n)
-		for _, shared := range []bool{false, true} {
-			if seconds := step(3, shared); !(seconds > 0) || math.IsInf(seconds, 1) == works {
-				t.Errorf("with %d of %d weights a step takes %g s", size, n.Size(), seconds)
-			}
+	lost, err := gobackend.New("no_probe")
+	check(t, err)
+	lost.Finalize()
+	for _, shared := range []bool{false, true} {
+		if seconds := measuredStep(fno.GraphCPU(), n)(3, shared); !(seconds > 0) || math.IsInf(seconds, 1) {
+			t.Errorf("a step takes %g s", seconds)
+		}
+		if seconds := measuredStep(&fno.Device{Backend: lost}, n)(3, shared); !math.IsInf(seconds, 1) {
+			t.Errorf("a step on a device that is lost takes %g s", seconds)
 		}
 	}
 }

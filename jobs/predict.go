@@ -56,6 +56,19 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 	return cases, err
 }
 
+// chooseDevice leaves a workstation's GPU alone unless the CPU would take longer than starting it.
+func (f *forecast) chooseDevice() (*fno.Device, error) {
+	const leastFlops = 3e11 // for each thread: a few seconds
+	network, evaluations := f.model.Network, float64(len(f.points)*len(f.dataset.Times))
+	// A hybrid's eddies are sampled on the host, between any two evaluations.
+	if !f.model.Kind.NeedsEddies() && evaluations*network.Flops() > leastFlops*float64(f.World.Threads) {
+		if gpu, err := f.workstationGPU(network, nil); gpu != nil || err != nil {
+			return gpu, err
+		}
+	}
+	return f.device("predict", network)
+}
+
 // operators returns one for each thread or, for a device, enough to fill its batches.
 func (f *forecast) operators() []*surrogate.Operator {
 	const forDevice = 64

@@ -39,7 +39,7 @@ func (s Session) newForecast(p Prediction) (*forecast, error) {
 	if f.times != nil {
 		f.dataset.Times = f.times
 	}
-	f.on, err = f.device("predict", model.Network)
+	f.on, err = f.chooseDevice()
 	return f, err
 }
 

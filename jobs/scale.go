@@ -145,6 +145,9 @@ func (s *scaling) size(plan *Plan, stage, kind string, ranks int, data string) (
 	epochs := units(perEpoch)
 	p.Work, p.Unit = epochs*plan.network.samples, "samples"
 	overrides := []string{fmt.Sprint("training.epochs=", epochs), fmt.Sprint("training.batch=", max(1, batch))}
+	if s.Settings.Training.Device == "auto" && !s.wantsGPU() { // a workstation's card would leave all ranks but one idle
+		overrides = append(overrides, "training.device=cpu")
+	}
 	if s.Data == "" {
 		overrides = append(overrides, s.smallEnsemble())
 	}

@@ -29,7 +29,7 @@ func (j *Job) checkSurrogateSettings() error {
 		}
 	}
 	_, err = j.device("train", model.Network)
-	return err
+	return stoppedIfInterrupted(err)
 }
 
 func (j *Job) newModel(training []surrogate.Case) (*surrogate.Model, error) {
@@ -57,22 +57,27 @@ func (j *Job) Train() (*Trained, error) {
 		return trained, j.World.Agree(err)
 	}
 
-	t, err := j.startTraining(data)
+	t, err := j.newTraining(data)
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
-	defer t.trainer.Close()
-	if err := j.World.Agree(t.run()); err != nil {
+	place, err := j.placeTraining(t.Model.Network, j.Settings.Training.Batch)
+	if err != nil {
 		return nil, err
 	}
-	return t.Trained, j.World.OnLeader(func() error {
-		if err := cmp.Or(t.trainer.Finish(), j.removeResults()); err != nil {
-			return err
-		} else if err := t.save(modelFile); err != nil {
-			return err
-		}
-		return removeFiles(j.path(checkpointFile))
-	})
+	if !place.idle {
+		err = t.start(data, place)
+	}
+	if t.trainer != nil {
+		defer t.trainer.Close()
+	}
+	if err = j.World.Agree(err); err == nil && !place.idle {
+		err = t.run()
+	}
+	if err = j.World.Agree(err); err != nil {
+		return nil, err
+	}
+	return t.Trained, j.World.OnLeader(t.finish)
 }
 
 // prepareTraining reports whether the model asked for is already there.
@@ -106,8 +111,9 @@ func (r timedRanks) SumFloat32(dst, values []float32) {
 	r.Group.SumFloat32(dst, values)
 }
 
-func (j *Job) startTraining(data *archive) (*training, error) {
-	t := &training{job: j, lastSave: time.Now()}
+// newTraining returns the checkpoint's training, or a fresh one.
+func (j *Job) newTraining(data *archive) (*training, error) {
+	t := &training{job: j}
 	var err error
 	if t.Trained, err = j.stored(checkpointFile, data.digest()); err != nil {
 		return nil, err
@@ -116,18 +122,32 @@ func (j *Job) startTraining(data *archive) (*training, error) {
 	}
 	t.Provenance = j.dataset.Provenance
 	t.Settings = j.Settings.TOML(configs.ModelSections, false)
-	if t.Model, err = j.newModel(data.training); err != nil {
-		return nil, err
-	}
-	device, err := j.device("train", t.Model.Network)
-	if err != nil {
-		return nil, err
-	}
-	if !slices.Contains(t.Devices, device.String()) {
-		t.Devices = append(t.Devices, device.String())
-	}
-	t.trainer, err = j.newTrainer(t.Model, data, data.training, device, j.World.Threads, timedRanks{j.World.Group, &t.Timing}, t.state)
+	t.Model, err = j.newModel(data.training)
 	return t, err
+}
+
+// start sets the trainer up. The training's clock runs from here.
+func (t *training) start(data *archive, place trainingPlace) (err error) {
+	j := t.job
+	t.lastSave = time.Now()
+	t.CompileSeconds += j.compileSeconds
+	if !slices.Contains(t.Devices, place.device.String()) {
+		t.Devices = append(t.Devices, place.device.String())
+	}
+	ranks := timedRanks{place.ranks, &t.Timing}
+	t.trainer, err = j.newTrainer(t.Model, data, data.training, place.device, j.World.Threads, ranks, t.state)
+	return err
+}
+
+// finish puts the model in the place of the checkpoint.
+func (t *training) finish() error {
+	if err := cmp.Or(t.trainer.Finish(), t.job.removeResults()); err != nil {
+		return err
+	}
+	if err := t.save(modelFile); err != nil {
+		return err
+	}
+	return removeFiles(t.job.path(checkpointFile))
 }
 
 func (j *Job) newTrainer(m *surrogate.Model, data surrogate.Data, cases []surrogate.Case, device *fno.Device, threads int, ranks surrogate.Ranks, state *fno.State) (*surrogate.Trainer, error) {

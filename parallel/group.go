@@ -16,6 +16,9 @@ type Group struct {
 	rank, size int
 }
 
+// Alone returns the group of this rank by itself.
+func Alone() Group { return Group{size: 1} }
+
 func newGroup(worldRanks []int) Group {
 	comm := mpi.NewCommunicator(worldRanks)
 	return Group{comm, comm.Rank(), comm.Size()}

@@ -32,7 +32,7 @@ type World struct {
 // Start joins the other ranks, if a launcher started any. The calling goroutine stays on its
 // thread, and must make every later call on the world and its teams.
 func Start() (*World, error) {
-	w := &World{Group: Group{size: 1}, Threads: runtime.GOMAXPROCS(0)}
+	w := &World{Group: Alone(), Threads: runtime.GOMAXPROCS(0)}
 	// mpirun's own count comes first: under SLURM it starts one helper task a node.
 	expected, _ := strconv.Atoi(firstSet("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"))
 	if expected <= 1 {

@@ -8,20 +8,21 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"eddyline/surrogate"
 )
 
 // withIdleGPUs puts testdata/idle_gpus.c in the place of NVIDIA's libraries.
 func (b bench) withIdleGPUs() bench {
-	dir := b.TempDir()
-	b.startProgram("cc", "-shared", "-fPIC", "-o", dir+"/libcuda.so.1", filepath.Join(repository, "tests/testdata/idle_gpus.c")).wait(0)
+	dir := b.standIn(b.TempDir(), "libcuda.so.1")
 	for _, name := range []string{"libcublas.so.13", "libcublasLt.so.13"} {
 		b.check(os.Symlink("libcuda.so.1", filepath.Join(dir, name)))
 	}
-	return b.with("LD_LIBRARY_PATH=" + strings.TrimSuffix(dir+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+	return b.withLibraries(dir)
 }
 
 func TestMissingGPUIsNeverAQuietRunOnTheCPU(t *testing.T) {
-	b := newBench(t).with("CUDA_VISIBLE_DEVICES=")
+	b := newBench(t)
 	granted := b.with("SLURM_JOB_GPUS=0")
 	b.contains(b.run("doctor"), "GPU none found")
 	if b.fails(1, "run learn.toml --set training.device=cuda", "cannot train on a GPU", "none found"); b.glob("runs") != nil {
@@ -100,9 +101,14 @@ func TestCheckpointsAndModelsMoveBetweenDevices(t *testing.T) {
 func TestEveryKindPredictsOnADevice(t *testing.T) {
 	b := newBench(t)
 	b.run("simulate learn.toml")
-	for kind, cases := range map[string]string{
-		"mean": "flow.velocity={from=4,to=6,count=70}", "statistics": "flow.velocity=[4.5,5]", "hybrid": "flow.velocity=5 --set ensemble.realizations=3",
-	} {
+	for _, kind := range surrogate.Kinds() {
+		if kind == surrogate.Diffusion || kind == surrogate.Realization {
+			continue // one can only follow recorded eddies; the other knows one case, and predicts as Mean does
+		}
+		cases := "flow.velocity={from=4,to=6,count=70}" // more than two batches
+		if kind.NeedsEddies() {
+			cases = "flow.velocity=5 --set ensemble.realizations=3"
+		}
 		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set training.epochs=8", kind)
 		for _, device := range []string{"cpu", "cpu-graph"} {
 			b.run("predict %s/model.safetensors --set %s --set training.device=%s --out %[3]s.csv", kind, cases, device)
@@ -117,7 +123,7 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 }
 
 func TestPlanAsksForGPUsFromALoginNode(t *testing.T) {
-	b := newBench(t).with("CUDA_VISIBLE_DEVICES=")
+	b := newBench(t)
 	b.contains(b.run("plan learn.toml --set training.device=cuda"), "assumed speeds", "recommended: batch 5 on 1 GPU", "slurm/train-gpu.sbatch learn.toml")
 	b.contains(b.run("plan learn.toml --set training.epochs=100000 --set training.batch=2"), "--set training.batch=16 --set training.learning_rate=0.0028")
 	if text := b.run("plan learn.toml --set training.device=cpu"); strings.Contains(text, "GPU") {

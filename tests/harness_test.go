@@ -146,9 +146,11 @@ func (b bench) startProgram(words ...string) *process {
 	b.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(limit, words[0], words[1:]...), b: b}
 	p.Dir, p.Stdout, p.Stderr, p.WaitDelay = b.dir, &p.stdout, &p.stderr, time.Second
-	// Ranks stay on loopback, and mpirun does not linger after one has failed.
+	// Ranks stay on loopback, and mpirun does not linger after one has failed. A workstation's
+	// GPU is hidden, as `auto` would train on it.
 	p.Env = slices.Concat(os.Environ(), []string{
 		"OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_odls_base_sigkill_timeout=0",
+		"CUDA_VISIBLE_DEVICES=",
 	}, b.env)
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	b.check(p.Start())

@@ -68,7 +68,10 @@ func (t *terminal) trainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if t.printTrained(j.Out, trained); thenEvaluate {
+		if t.World.Leads() { // a rank that was idle has no losses
+			t.printTrained(j.Out, trained)
+		}
+		if thenEvaluate {
 			return t.evaluate(j)
 		}
 		return t.ReportTiming(trained.Timing, trained.Devices...)

@@ -51,6 +51,9 @@ func (t *terminal) printTrained(dir string, trained *jobs.Trained) {
 	}
 	t.printf("%s: a model of %s parameters, trained for %s in %.1f s to a loss of %.3g%s\n", dir,
 		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds, trained.Losses[len(trained.Losses)-1], where)
+	if trained.CompileSeconds > 0 {
+		t.printf("compiling for the GPU and checking it took another %.1f s\n", trained.CompileSeconds)
+	}
 }
 
 func (t *terminal) printPlan(p *jobs.Plan) {
