@@ -1,100 +1,130 @@
-"""On a machine with a GPU: tests each backend, times it beside PyTorch, and fails if a target is missed.
+"""Tests and times Eddyline on a GPU, beside PyTorch. It needs the program of `make device-tests`.
 
-It needs the program of `make device-tests`, and a Python with PyTorch. With JAX's CUDA plugin it tries XLA too.
+  test     runs the device tests, and trains scenario 2
+  time     times a step and a rollout, and fails unless they are twice as fast as PyTorch's usual FNO
+  compile  times torch.compile, and sets it beside the saved results of `time`
+  sizes    times steps of other networks, and predictions of many cases
+
+Each command ends within 8 minutes. It prints every line as it comes, and adds it to a log and to results.jsonl.
 """
 
 import argparse
+import json
 import subprocess
 import sys
-import sysconfig
 import time
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import torch
 from common import ROOT, parse_benchmarks, print_table
-from pytorch_peer import median_seconds, training_step
 
-sys.path.insert(0, str(ROOT / "scripts"))
-from pytorch_fno import FNO, rollout
+TARGET = 2  # times the speed of PyTorch's usual FNO
+LIMIT = 460  # seconds for a command, which leaves time to end its programs
+WORKS = ("Scenario2/step32", "Scenario2/step256", "Scenario2/rollout")
+OURS, USUAL = "Eddyline", "PyTorch"
 
-TARGET = 2  # times PyTorch's speed
-WORKS = ("step32", "step256", "rollout")
-
-Times = dict[str, tuple[float, float]]  # seconds of each work, and of its first call, which compiles
+Times = dict[str, dict[str, float]]  # seconds, by contender and work
 
 
-def ours(program: str, device: str, tf32: bool) -> tuple[bool, Times]:
-    """Whether the tests pass, and the times."""
-    words = [program, "-device", device, f"-tf32={str(tf32).lower()}"]
-    passed = subprocess.run([*words, "-full", "-test.v"]).returncode == 0
-    output = subprocess.run([*words, "-test.run", "^$", "-test.bench", "Scenario2"], stdout=subprocess.PIPE, text=True)
-    print(output.stdout, flush=True)
-    results = parse_benchmarks(output.stdout)
-    return passed, {name.removeprefix("Scenario2/"): (m["s"], m["first-s"]) for name, m in results.items()}
+@dataclass
+class Bench:
+    program: str
+    device: str
+    torch_device: str
+    tf32: bool
+    out: Path
+    deadline: float = field(default_factory=lambda: time.monotonic() + LIMIT)
+
+    def run(self, contender: str, words: list[str]) -> bool:
+        """Runs a program, and saves its benchmarks under the contender's name. Returns whether it succeeded."""
+        print(f"\n{contender}:", flush=True)
+        seconds = max(1, self.deadline - time.monotonic())
+        words = ["timeout", "--verbose", "--kill-after=5", f"{seconds:.0f}", *words]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+            assert process.stdout
+            for line in process.stdout:
+                print(line, end="", flush=True)
+                self.append("log.txt", line)
+                for work, metrics in parse_benchmarks(line).items():
+                    result = {"contender": contender, "tf32": self.tf32, "work": work, **metrics}
+                    self.append("results.jsonl", json.dumps(result) + "\n")
+        return process.returncode == 0
+
+    def append(self, name: str, text: str) -> None:
+        with (self.out / name).open("a") as file:
+            file.write(text)
+
+    def ours(self, *flags: str) -> bool:
+        return self.run(OURS, [self.program, "-device", self.device, f"-tf32={str(self.tf32).lower()}", *flags])
+
+    def pytorch(self, contender: str, form: str) -> bool:
+        words = [sys.executable, str(ROOT / "bench/gpu_peer.py"), form, "--device", self.torch_device]
+        return self.run(contender, [*words, "--tf32"] if self.tf32 else words)
+
+    def show(self) -> Times:
+        """Prints and returns the latest saved times at this precision."""
+        self.append("results.jsonl", "")
+        times: Times = {}
+        for line in (self.out / "results.jsonl").read_text().splitlines():
+            result = json.loads(line)
+            if result["tf32"] == self.tf32 and result["work"] in WORKS:
+                times.setdefault(result["contender"], {})[result["work"]] = result["s"]
+
+        def cell(contender: str, work: str) -> str:
+            seconds, ours = times[contender].get(work), times.get(OURS, {}).get(work)
+            if seconds is None:
+                return "not measured"
+            return f"{1e3 * seconds:.3g}" + (f" ({seconds / ours:.1f}×)" if ours and contender != OURS else "")
+
+        rows = [[contender, *(cell(contender, work) for work in WORKS)] for contender in times]
+        print_table("ms (× Eddyline's) | step, batch 32 | step, batch 256 | rollout", rows)
+        return times
 
 
-def pytorch(device: torch.device, mode: str | None) -> Times:
-    """The usual FNO, with its samples and states on the device and no wait between steps."""
-    network = FNO(3, 2, 64, 32, 4, 1).to(device)
-    if mode:
-        network.compile(mode=mode, dynamic=False)
-    inputs, targets = torch.randn(1536, 3, 1001, device=device), torch.randn(1536, 2, 1001, device=device)
-    train = training_step(network)
+def test(bench: Bench) -> bool:
+    return bench.ours("-full", "-test.v")
 
-    def step(batch: int) -> None:
-        rows = torch.randint(len(inputs), (batch,), device=device)
-        train(inputs[rows], targets[rows])
 
-    def measure(work: Callable[[], object], repeats: int) -> tuple[float, float]:
-        def run(count: int) -> None:
-            for _ in range(count):
-                work()
-            torch.get_device_module(device).synchronize()
+def time_beside_pytorch(bench: Bench) -> bool:
+    finished = [
+        bench.ours("-test.run", "^$", "-test.bench", "Scenario2"),
+        bench.pytorch(USUAL, "usual"),
+        bench.pytorch("PyTorch, transform as products", "matrix"),
+    ]
+    times = bench.show()
+    if not all(finished):
+        return False
+    slow = [work for work in WORKS if times[USUAL][work] < TARGET * times[OURS][work]]
+    if slow:
+        print(f"under {TARGET} times PyTorch's speed: {', '.join(slow)}")
+    return not slow
 
-        start = time.perf_counter()
-        run(1)
-        first = time.perf_counter() - start
-        return median_seconds(lambda: run(repeats)) / repeats, first
 
-    scales = {"velocity": 1.0, "increment": 0.01}
-    return {
-        "step32": measure(lambda: step(32), 16),
-        "step256": measure(lambda: step(256), 4),
-        "rollout": measure(lambda: rollout(network, scales, inputs[0, :2], 100).cpu(), 1),
-    }
+def time_compiled(bench: Bench) -> bool:
+    finished = [bench.pytorch(f"torch.compile, {mode}", mode) for mode in ("default", "reduce-overhead")]
+    bench.show()
+    return all(finished)
+
+
+def time_sizes(bench: Bench) -> bool:
+    return bench.ours("-test.run", "^$", "-test.bench", "Sizes|Predictions")
 
 
 def main() -> None:
-    plugins = Path(sysconfig.get_path("platlib")).glob("jax_plugins/*/xla_cuda_plugin.so")
-    parser = argparse.ArgumentParser(description=__doc__)
+    commands = {"test": test, "time": time_beside_pytorch, "compile": time_compiled, "sizes": time_sizes}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("command", choices=commands)
     parser.add_argument("--tf32", action="store_true", help="for both sides; the default is full float32")
+    parser.add_argument("--out", type=Path, default=ROOT / "runs/gpu", help="the folder of the log and the results")
     parser.add_argument("--program", default=str(ROOT / "bin/surrogate.test"))
-    parser.add_argument("--devices", nargs="+", default=["cuda", *(f"xla:{path}" for path in plugins)])
-    parser.add_argument("--torch-device", type=torch.device, default="cuda")
-    parser.add_argument("--compile-mode", default="default", help="of torch.compile")
+    parser.add_argument("--device", default="cuda", help="the program's")
+    parser.add_argument("--torch-device", default="cuda")
     options = parser.parse_args()
 
-    backends = {device: ours(options.program, device, options.tf32) for device in options.devices}
-    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = options.tf32
-    usual = pytorch(options.torch_device, None)
-
-    def show(name: str, times: Times) -> None:
-        rows = [
-            [work, 1e3 * seconds, usual[work][0] / seconds if work in usual else "", first]
-            for work, (seconds, first) in times.items()
-        ]
-        print_table(f"{name} | ms | × PyTorch's speed | first call, s", rows)
-
-    show(f"PyTorch {torch.__version__}", usual)
-    for device, (passed, times) in backends.items():
-        show(f"{device.partition(':')[0]}, whose tests {'pass' if passed else 'FAIL'}", times)
-    show("torch.compile", pytorch(options.torch_device, options.compile_mode))
-
-    passed, times = backends[options.devices[0]]
-    slow = [work for work in WORKS if work not in times or usual[work][0] < TARGET * times[work][0]]
-    if slow or not passed:
-        raise SystemExit(f"{options.devices[0]}: tests passed: {passed}; under {TARGET} times PyTorch's speed: {slow}")
+    options.out.mkdir(parents=True, exist_ok=True)
+    bench = Bench(options.program, options.device, options.torch_device, options.tf32, options.out)
+    if not commands[options.command](bench):
+        raise SystemExit(f"{options.command} failed: see {options.out / 'log.txt'}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Times PyTorch's FNO: pytorch_peer.py THREADS POINTS WIDTH MODES. Prints seconds, as JSON."""
 
+import copy
 import json
 import math
 import statistics
@@ -28,6 +29,16 @@ class MatrixSpectral(Spectral):
     def forward(self, h: Tensor) -> Tensor:
         spectrum = torch.view_as_complex((h @ self.analysis).view(*h.shape[:2], self.modes, 2))
         return torch.view_as_real(self.mix(spectrum)).flatten(2) @ self.synthesis
+
+
+def with_matrix_transform(usual: FNO, points: int) -> FNO:
+    """A copy of a network whose layers are MatrixSpectral."""
+    matrix = copy.deepcopy(usual)
+    layers = matrix.spec_encoder.spconv_layers
+    for i, layer in enumerate(layers):
+        layers[i] = MatrixSpectral(len(layer.weights1), layer.modes, points + round(8 * points / 1001))
+    matrix.load_state_dict(usual.state_dict())
+    return matrix
 
 
 def median_seconds(work: Callable[[], object]) -> float:
@@ -62,10 +73,8 @@ def measure(network: FNO, points: int) -> dict[str, float]:
 
 def main(threads: int, points: int, width: int, modes: int) -> None:
     torch.set_num_threads(threads)
-    usual, matrix = FNO(3, 2, width, modes, 4, 1), FNO(3, 2, width, modes, 4, 1)
-    for layer in range(4):
-        matrix.spec_encoder.spconv_layers[layer] = MatrixSpectral(width, modes, points + round(8 * points / 1001))
-    matrix.load_state_dict(usual.state_dict())
+    usual = FNO(3, 2, width, modes, 4, 1)
+    matrix = with_matrix_transform(usual, points)
     probe = torch.randn(1, 3, points)
     torch.testing.assert_close(matrix(probe), usual(probe))
     print(
