@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"eddyline/configs"
+	"eddyline/jobs"
+)
+
+// terminal is the command line of one process. Only rank 0's output is shown.
+type terminal struct {
+	jobs.Session
+	out     io.Writer
+	started bool // the command line was understood
+}
+
+func (t *terminal) execute() error {
+	threads := t.World.Threads
+	root := &cobra.Command{
+		Use:   "eddyline",
+		Short: "Ensembles of One-Dimensional Turbulence, and neural surrogates of them",
+		Long: "Ensembles of One-Dimensional Turbulence, and neural surrogates of them.\n\n" +
+			"CONFIG is a TOML file or a preset: " + strings.Join(configs.Presets(), ", ") + ".\n" +
+			"Exit codes: 0 done, 1 failed, 2 bad usage or config, 75 stopped and resumable.",
+		Version:       versionText(),
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if threads < 1 || threads > 4096 {
+				return errors.New("--threads must be from 1 to 4096")
+			}
+			t.World.Threads, t.started = threads, true
+			runtime.GOMAXPROCS(threads + 1) // one more for writing and for answering other ranks
+			return nil
+		},
+	}
+	root.PersistentFlags().IntVar(&threads, "threads", threads, "threads of each rank")
+	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second, "the most work that a kill may lose")
+	root.SetOut(t.out)
+	root.AddCommand(t.stageCommands()...)
+	root.AddCommand(t.inspectionCommands()...)
+	root.AddCommand(t.predictCommand(), t.reportCommand(), t.remakeCommand(), t.initCommand(), &cobra.Command{
+		Use: "doctor", Short: "Show MPI, HDF5, and each rank's cores, vector path and GPU", Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
+	})
+	command, err := root.ExecuteC()
+	if err != nil && !t.started {
+		return jobs.Usage(fmt.Errorf("%w\nusage: %s (see --help)", err, command.UseLine()))
+	}
+	return err
+}
+
+func versionText() string {
+	var parts []string
+	for _, pair := range jobs.Versions() {
+		parts = append(parts, pair[0]+" "+pair[1])
+	}
+	return strings.Join(parts, ", ")
+}
