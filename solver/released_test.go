@@ -1,0 +1,93 @@
+package solver
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+	"math"
+	"testing"
+
+	"eddyline/internal/vector"
+)
+
+// releasedCases have every setting written out, so that no default can move them.
+func releasedCases() map[string]Case {
+	jet := Jet{Velocity: 10, Width: 0.01}
+	layer := MixingLayer{Velocity: 10, Width: 0.004}
+	y := []float64{-0.03, -0.006, 0, 0.006, 0.03}
+	hat := Curve{y, []float64{0, 0, 1, 0, 0}}
+	free := func(flow Flow, components int, end float64, scalars ...Scalar) Case {
+		return Case{
+			Flow: flow, Viscosity: 4e-5, Components: components, Scalars: scalars, Points: 1001, Length: 0.15,
+			End: end, Snapshots: 20, DiffusionNumber: 0.25, C: 10, Z: 40, Beta: 1, Alpha: 0.5, MaxSize: 1, Diagnostics: true,
+		}
+	}
+	return map[string]Case{
+		"jet": free(jet, 2, 0.1),
+		"jet with a scalar": free(jet, 3, 0.05,
+			Scalar{Name: "dye", Schmidt: 0.7, Initial: func(y float64) float64 { return jet.Initial(0, y) / 10 }}),
+		"mixing layer": free(layer, 2, 0.05,
+			Scalar{Name: "dye", Schmidt: 2, Initial: func(y float64) float64 { return 0.5 + MixingLayer{1, 0.004}.Initial(0, y) }}),
+		"table": free(NewTable([3]Curve{{y, []float64{0, 0, 6, 0, 0}}, {y, []float64{0, 0, -1, 0, 0}}}), 2, 0.1,
+			Scalar{Name: "a", Schmidt: 1, Initial: hat.At}),
+		"table with offsets": free(NewTable([3]Curve{{y, []float64{100, 100, 96, 100, 100}}}), 2, 0.1,
+			Scalar{Name: "k", Schmidt: 1, Initial: Curve{y, []float64{300, 300, 301, 300, 300}}.At}),
+		"channel": {
+			Flow: Channel{180}, Viscosity: 1.0 / 180, Components: 3, Points: 369, Length: 2,
+			Scalars: []Scalar{{Name: "heat", Schmidt: 0.71, Initial: func(y float64) float64 { return 0.5 + y/2 }}},
+			End:     40, SpinUp: 20, Snapshots: 20, DiffusionNumber: 0.4,
+			C: 9, Z: 450, Beta: math.Inf(1), Alpha: 2.0 / 3, MaxSize: 1.0 / 3, Diagnostics: true,
+		},
+	}
+}
+
+type digests struct{ stream, realizations, moments, derived string }
+
+func digestsOf(t *testing.T, c Case) digests {
+	plan := mustPlan(t, c)
+	realizations, moments, derived := sha256.New(), sha256.New(), sha256.New()
+	write := func(h hash.Hash, values []float64) { _ = binary.Write(h, binary.LittleEndian, values) }
+
+	stream, runner, sums := plan.Stream(20000), plan.NewRunner(plan.Euler()), plan.NewSums(nil)
+	for index := range 4 {
+		log := runner.Realize(stream, index, func(snapshot int, line *Line) {
+			sums.Observe(snapshot, line)
+			for _, field := range line.Fields {
+				write(realizations, field)
+			}
+		})
+		sums.Finish(log)
+		_, _ = fmt.Fprint(realizations, log)
+	}
+	for field := range c.Fields() {
+		write(moments, sums.overTime(sums.Mean, field))
+		write(moments, sums.overTime(sums.RMS, field))
+	}
+	for _, quantity := range sums.Derived() {
+		write(derived, quantity.Values)
+	}
+	short := func(sum []byte) string { return fmt.Sprintf("%.8x", sum) }
+	return digests{short(stream[:]), short(realizations.Sum(nil)), short(moments.Sum(nil)), short(derived.Sum(nil))}
+}
+
+// The streams and the realizations are those of sampler 1, and must never change. Neither must the
+// means and rms of a flow without an offset.
+var released = map[string]digests{
+	"channel":            {"4dd5632e95883ace", "0aaa494bfb9d4d23", "ea7c6e7f3e6ee8af", "46bfa578368cf1d7"},
+	"jet":                {"4a60da9bffc0144c", "ca4a486610db60ba", "6427dc3dd6ec5e30", "726c4741ac743353"},
+	"jet with a scalar":  {"c04408b8e2f8eca2", "73200fb9512f8f28", "d6d4294deb7c94ca", "ec1d6a639eaca506"},
+	"mixing layer":       {"92341a60c4e1032b", "9615942d21afe265", "050110cdd4f54ef2", "9594bc7e56c18a7f"},
+	"table":              {"7b33802da0df83ba", "194d05655297b1cd", "185730a5aa355fd1", "d353a877a5fb3500"},
+	"table with offsets": {"cd1954988d9dec02", "bab5a4046f7555a4", "72d01aa489f096bb", "6503bc1948d64505"},
+}
+
+func TestReleasedBitsAreKept(t *testing.T) {
+	for name, c := range releasedCases() {
+		vector.Each(func(path vector.Path) {
+			if got := digestsOf(t, c); got != released[name] {
+				t.Errorf("%s on the %v path: got %q, want %q", name, path, got, released[name])
+			}
+		})
+	}
+}
