@@ -67,7 +67,7 @@ func (c *Config) conflicts() (found []error) {
 func (c *Config) Differences(old *Config, sections []string, ignored ...string) (found []string) {
 	before := old.settings()
 	for i, s := range c.settings() {
-		if c.has(s) && slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
+		if c.stores(s) && slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
 			found = append(found, fmt.Sprintf("%s is %s, not %s", s.key, brief(before[i].text()), brief(s.text())))
 		}
 	}

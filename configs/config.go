@@ -43,6 +43,8 @@ type Config struct {
 		TF32                                       bool
 	}
 	Evaluation struct{ Converged, Cases, Between, Sampled int }
+
+	profileFile profileFile // empty once the file has been read
 }
 
 // Scalar is a passive scalar. Its profile is "flow", "step", "linear" or "table".

@@ -174,6 +174,8 @@ func TestDocsListEveryKey(t *testing.T) {
 	for _, s := range settings {
 		if row := "\n| `" + s.key + "` | "; !strings.Contains(string(page), row) {
 			t.Errorf("the page lacks %s", s.key)
+		} else if slices.Contains(fileKeys, s.key) {
+			continue // these are never written
 		} else if slices.Contains(DataSections, s.section()) && !strings.Contains(string(page), row+"`"+s.text()+"`") {
 			t.Errorf("the page does not give %s the default %s", s.key, s.text())
 		}

@@ -207,7 +207,10 @@ func build(given entries, overrides []string) (*Config, error) {
 			found = append(found, fmt.Errorf("%s: unknown key %s; did you mean %s?", e.origin, key, nearest(key, settings)))
 			continue
 		}
-		if err := settings[i].assign(e.value); err != nil {
+		path, isText := e.value.(string)
+		if key == "flow.profile" && isText { // it is read below, when the keys that say how are known
+			c.profileFile.path = path
+		} else if err := settings[i].assign(e.value); err != nil {
 			found = append(found, fmt.Errorf("%s: %s %w", e.origin, key, err))
 		}
 		needsKind = needsKind || !slices.Contains(DataSections, settings[i].section())
@@ -222,6 +225,10 @@ func build(given entries, overrides []string) (*Config, error) {
 		if e, isGiven := all[s.key]; isGiven && !c.has(s) {
 			found = append(found, fmt.Errorf("%s: %s does not apply to flow.kind %s", e.origin, s.key, c.Flow.Kind))
 		}
+	}
+	if err := c.readProfile(); err != nil {
+		found = append(found, fmt.Errorf("%s: flow.profile %w", all["flow.profile"].origin, err))
+		return nil, errors.Join(found...)
 	}
 	c.settle(all)
 	return c, errors.Join(append(found, c.conflicts()...)...)

@@ -64,10 +64,16 @@ var kindPresets = map[string]string{
 var onlyFor = map[string][]string{
 	"flow.velocity": {"jet", "mixing-layer"}, "flow.width": {"jet", "mixing-layer"}, "flow.viscosity": {"jet", "mixing-layer", "profile"},
 	"flow.re_tau": {"channel"}, "flow.profile": {"profile"}, "grid.length": {"jet", "mixing-layer", "profile"},
+	"flow.columns": {"profile"}, "flow.scales": {"profile"}, "flow.zone": {"profile"},
 }
 
 func (c *Config) has(s setting) bool {
 	return onlyFor[s.key] == nil || slices.Contains(onlyFor[s.key], c.Flow.Kind)
+}
+
+// stores reports whether a setting is written with a run, and so compared with an earlier run's.
+func (c *Config) stores(s setting) bool {
+	return c.has(s) && !slices.Contains(fileKeys, s.key)
 }
 
 func (c *Config) settings() []setting {
@@ -78,6 +84,9 @@ func (c *Config) settings() []setting {
 		{"flow.viscosity", &c.Flow.Viscosity, positive, "m2/s", "kinematic viscosity, m²/s. May be swept"},
 		{"flow.re_tau", &c.Flow.ReTau, between(1, 1e5), "1", "friction Reynolds number. May be swept"},
 		{"flow.profile", &c.Flow.Table, rule{}, "", "initial profiles: a CSV file, or its columns"},
+		{"flow.columns", &c.profileFile.columns, rule{}, "", "of that file, by heading or by number from 1"},
+		{"flow.scales", &c.profileFile.scales, rule{}, "", "factors that bring its columns to SI"},
+		{"flow.zone", &c.profileFile.zone, between(0, 1e6), "", "which of its zones to read, from 1"},
 		{"flow.components", &c.Flow.Components, between(2, 3), "", "velocity components: 2 (u, v) or 3 (u, v, w)"},
 		{"flow.scalars", &c.Flow.Scalars, rule{}, "", `passive scalars, as in [{name = "dye", schmidt = 0.7, profile = "flow"}]`},
 
@@ -130,6 +139,7 @@ func (c *Config) settings() []setting {
 // settingsIn is the settings of some sections. Without a surrogate only the data's count.
 func (c *Config) settingsIn(sections []string) []setting {
 	return slices.DeleteFunc(c.settings(), func(s setting) bool {
-		return !c.has(s) || !slices.Contains(sections, s.section()) || c.Surrogate.Kind == "" && !slices.Contains(DataSections, s.section())
+		lacksSurrogate := c.Surrogate.Kind == "" && !slices.Contains(DataSections, s.section())
+		return !c.stores(s) || !slices.Contains(sections, s.section()) || lacksSurrogate
 	})
 }

@@ -24,6 +24,10 @@ func (s setting) assign(value any) (err error) {
 		}
 	case *Table:
 		*target, err = tableOf(value)
+	case *columnPicks:
+		*target, err = columnPicksOf(value)
+	case *columnScales:
+		*target, err = columnScalesOf(value)
 	case *[]Scalar:
 		*target, err = scalarsOf(value)
 	case *float64:

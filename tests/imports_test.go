@@ -12,6 +12,7 @@ func TestImportsPointDown(t *testing.T) {
 		"cmd":       "jobs configs parallel",
 		"jobs":      "solver surrogate parallel io configs",
 		"surrogate": "solver",
+		"configs":   "io",
 	}
 	onlyImporter := map[string]string{"github.com/sbromberger/gompi": "parallel", "gonum.org/v1/hdf5": "io/dataset/internal/h5"}
 	list, err := exec.Command("go", "list", "-buildvcs=false", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "eddyline/...").Output()
@@ -23,6 +24,9 @@ func TestImportsPointDown(t *testing.T) {
 		top := func(path string) string { return strings.Split(path, "/")[1] }
 		for _, path := range paths[1:] {
 			if only, ok := onlyImporter[path]; ok && paths[0] != "eddyline/"+only {
+				t.Errorf("%s imports %s", paths[0], path)
+			}
+			if paths[0] == "eddyline/configs" && strings.HasPrefix(path, "eddyline/io/") && path != "eddyline/io/table" {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
 			if strings.HasPrefix(path, "eddyline/") && !strings.Contains(allowed[top(paths[0])]+" internal "+top(paths[0]), top(path)) {
