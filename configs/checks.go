@@ -8,7 +8,7 @@ import (
 
 // NeedsRealizations reports whether the surrogate learns from kept realizations.
 func (c *Config) NeedsRealizations() bool {
-	return slices.Contains([]string{"realization", "diffusion", "hybrid"}, c.Surrogate.Kind)
+	return c.kindUses("surrogate.realizations")
 }
 
 // settle fills in the settings whose defaults or limits come from others.
@@ -54,7 +54,6 @@ func (c *Config) conflicts() (found []error) {
 	check(!slices.Contains(c.HeldOut(cases), false), "surrogate.hold_out and hold_out_fraction leave no case to train on")
 	check(s.Modes > c.Grid.Points/2, "surrogate.modes must be at most half of grid.points, not %d", s.Modes)
 	check(s.Kind == "realization" && len(cases) > 1, "surrogate.kind realization learns a single case, and the sweep has %d", len(cases))
-	check(s.Kind != "realization" && c.Training.RolloutShare > 0, "training.rollout_share is for surrogate.kind realization only")
 	if c.NeedsRealizations() {
 		check(s.Realizations == 0, "surrogate.realizations must be at least 1 for the kind %s", s.Kind)
 		check(s.Realizations > c.Ensemble.Keep, "surrogate.realizations is %d, but ensemble.keep stores only %d", s.Realizations, c.Ensemble.Keep)
@@ -63,13 +62,19 @@ func (c *Config) conflicts() (found []error) {
 }
 
 // Differences lists the keys in some sections whose values differ from those of old, as
-// "key is X, not Y" with old's value first.
+// "key is X, not Y" with old's value first. Keys that the flow or the surrogate ignores do not count.
 func (c *Config) Differences(old *Config, sections []string, ignored ...string) (found []string) {
 	before := old.settings()
 	for i, s := range c.settings() {
-		if c.stores(s) && slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key) && s.text() != before[i].text() {
-			found = append(found, fmt.Sprintf("%s is %s, not %s", s.key, brief(before[i].text()), brief(s.text())))
+		isAskedFor := slices.Contains(sections, s.section()) && !slices.Contains(ignored, s.key)
+		if !isAskedFor || !c.stores(s) || !c.kindUses(s.key) || s.text() == before[i].text() {
+			continue
 		}
+		difference := fmt.Sprintf("%s is %s, not %s", s.key, brief(before[i].text()), brief(s.text()))
+		if s.key == "flow.scalars" {
+			difference += c.respellingAdvice(old)
+		}
+		found = append(found, difference)
 	}
 	return found
 }

@@ -79,7 +79,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"surrogate.kind=hybrid;ensemble.keep=2":  "stores only 2",
 		"flow.velocity=10;flow.width=0.01":       "no case to train on",
 		"flow.kind=channel":                      "flow.velocity does not apply to flow.kind channel",
-		`flow.scalars={name="u"}`:                "none of: u, v",
+		`flow.scalars={name="u"}`:                `named "u": in a run's files that is a velocity component`,
 		"grid.points=1e6":                        "over the limit",
 		"eddies.z={from=1, to=2, count=1000000}": "the limit is 1000000",
 		"grid.points":                            "section.key=value",

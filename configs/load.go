@@ -91,10 +91,28 @@ func Load(source string, overrides []string, stored string) (*Config, error) {
 	if path, ok := given["flow.profile"].value.(string); ok && !filepath.IsAbs(path) {
 		given["flow.profile"] = entry{filepath.Join(filepath.Dir(source), path), source}
 	}
-	if stored == "" {
-		return build(given, overrides)
-	}
 
+	var c *Config
+	if stored == "" {
+		c, err = build(given, overrides)
+	} else {
+		c, err = buildOnDataset(given, overrides, stored, isPreset)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var found []error
+	if stored == "" { // a dataset's eddies are what they are
+		found = append(found, c.checkEddiesFit())
+	}
+	if c.Surrogate.Kind != "" {
+		found = slices.Concat(found, c.ignoredKeys(), c.unlearnable())
+	}
+	return c, errors.Join(found...)
+}
+
+// buildOnDataset makes a config whose data settings are the stored ones.
+func buildOnDataset(given entries, overrides []string, stored string, isPreset bool) (*Config, error) {
 	all, err := decode("the dataset", stored)
 	if err != nil {
 		return nil, err
@@ -118,7 +136,8 @@ func Load(source string, overrides []string, stored string) (*Config, error) {
 	return c, nil
 }
 
-// Parse reads settings from TOML text, which messages call origin.
+// Parse reads stored settings from TOML text, which messages call origin. Unlike [Load] it accepts
+// settings that do nothing, and a surrogate that cannot be trained.
 func Parse(origin, text string, overrides ...string) (*Config, error) {
 	given, err := decode(origin, text)
 	if err != nil {

@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -9,36 +10,85 @@ import (
 )
 
 // A scalar's name becomes part of the names of arrays, columns and figures.
-var (
-	scalarName = regexp.MustCompile(`^[a-z][a-z0-9]{0,31}$`)
-	takenNames = strings.Fields("u v w y time case realization size index eddies magnitude dissipation velocity width viscosity c z beta")
-)
+var scalarName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,31}$`)
+
+// takenNames is the other names in a run's files, with what they mean there.
+var takenNames = map[string]string{
+	"u": "a velocity component", "v": "a velocity component", "w": "a velocity component",
+	"y": "an axis", "time": "an axis", "case": "an axis", "realization": "an axis",
+	"size": "the eddies' size", "index": "an index", "eddies": "the log of eddies",
+	"magnitude": "the velocity's magnitude", "dissipation": "a statistic",
+	"velocity": "the parameter flow.velocity", "width": "the parameter flow.width",
+	"viscosity": "the parameter flow.viscosity",
+	"c":         "the parameter eddies.c", "z": "the parameter eddies.z", "beta": "the parameter eddies.beta",
+}
 
 func (s Scalar) String() string {
 	return fmt.Sprintf("{name = %q, schmidt = %s, profile = %q}", s.Name, formatNumber(s.Schmidt), s.Profile)
 }
 
-func scalarsOf(value any) (all []Scalar, err error) {
-	taken := slices.Clone(takenNames)
-	for _, item := range items(value) {
+func scalarsOf(value any) ([]Scalar, error) {
+	if len(items(value)) > MaxScalars {
+		return nil, fmt.Errorf("has %d scalars, and the limit is %d", len(items(value)), MaxScalars)
+	}
+	var all []Scalar
+	for i, item := range items(value) {
 		table, _ := item.(map[string]any)
-		name, _ := table["name"].(string)
-		s := Scalar{Name: strings.ToLower(name), Profile: "flow", Schmidt: 1}
-		if !scalarName.MatchString(s.Name) || slices.Contains(taken, s.Name) {
-			return nil, fmt.Errorf("needs for each scalar a name of letters and digits, and none of: %s", strings.Join(taken, ", "))
+		name, hasName := table["name"].(string)
+		if !hasName {
+			return nil, fmt.Errorf(`needs a name for scalar %d, as in [{name = "dye"}]`, i+1)
 		}
+		if err := checkScalarName(name, all); err != nil {
+			return nil, fmt.Errorf("cannot have a scalar named %q: %w", name, err)
+		}
+
+		s := Scalar{Name: name, Profile: "flow", Schmidt: 1}
 		parts := map[string]setting{
-			"schmidt": {value: &s.Schmidt, rule: positive}, "profile": {value: &s.Profile, rule: oneOf("flow", "step", "linear", "table")},
+			"schmidt": {value: &s.Schmidt, rule: positive},
+			"profile": {value: &s.Profile, rule: oneOf("flow", "step", "linear", "table")},
 		}
 		table = maps.Clone(table)
 		delete(table, "name")
 		if err := assignParts(parts, table); err != nil {
 			return nil, fmt.Errorf("has the scalar %s, %w", s.Name, err)
 		}
-		all, taken = append(all, s), append(taken, s.Name)
-	}
-	if len(all) > MaxScalars {
-		return nil, fmt.Errorf("has %d scalars, and the limit is %d", len(all), MaxScalars)
+		all = append(all, s)
 	}
 	return all, nil
+}
+
+func checkScalarName(name string, earlier []Scalar) error {
+	if !scalarName.MatchString(name) {
+		return errors.New("a name is a letter from A to Z, and then at most 31 such letters or digits")
+	}
+	if takenNames[name] != "" {
+		return fmt.Errorf("in a run's files that is %s", takenNames[name])
+	}
+	// A table's headings are matched in any letter case, so case cannot tell two columns apart.
+	columns := []string{"y", "u", "v", "w"}
+	for _, s := range earlier {
+		columns = append(columns, s.Name)
+	}
+	for _, column := range columns {
+		if strings.EqualFold(name, column) {
+			return fmt.Errorf("there is already %s, and names must differ in more than their letter case", column)
+		}
+	}
+	return nil
+}
+
+// respellingAdvice is for a scalar that an earlier run has in another letter case, as the first
+// release stored all names in lower case. It is empty if there is none.
+func (c *Config) respellingAdvice(old *Config) string {
+	var steps []string
+	for _, s := range c.Flow.Scalars {
+		i := slices.IndexFunc(old.Flow.Scalars, func(o Scalar) bool { return strings.EqualFold(o.Name, s.Name) })
+		if i >= 0 && old.Flow.Scalars[i].Name != s.Name {
+			steps = append(steps, fmt.Sprintf("name = %q for %q", old.Flow.Scalars[i].Name, s.Name))
+		}
+	}
+	if steps == nil {
+		return ""
+	}
+	return " (to go on with that run, write " + strings.Join(steps, " and ") + ")"
 }
