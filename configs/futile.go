@@ -50,8 +50,9 @@ func (c *Config) ignoredKeys() (found []error) {
 		if c.kindUses(s.key) || s.text() == defaults[i].text() {
 			continue
 		}
-		found = append(found, fmt.Errorf("%s does not apply to surrogate.kind %s, only to %s: remove it, or set it to %s",
-			s.key, c.Surrogate.Kind, strings.Join(onlyForKinds[s.key], ", "), defaults[i].text()))
+		err := fmt.Errorf("%s does not apply to surrogate.kind %s, only to %s: remove it, or set it to %s",
+			s.key, c.Surrogate.Kind, strings.Join(onlyForKinds[s.key], ", "), defaults[i].text())
+		found = append(found, err)
 	}
 	return found
 }

@@ -81,6 +81,12 @@ func continuesDeclaration(l line) bool {
 // takeDeclarations returns the names of the columns, if Tecplot's VARIABLES or Fluent's labels
 // give them. The other records of those formats become comments.
 func takeDeclarations(lines []line) (rest []line, names []string, err error) {
+	hasFormat := slices.ContainsFunc(lines, func(l line) bool {
+		return declaration.MatchString(l.text) || zoneStart.MatchString(l.text)
+	})
+	if !hasFormat { // then a line such as "t=1,0.5,2" is a row
+		return lines, nil, nil
+	}
 	isDeclaring := false
 	hasRows := false
 	for _, l := range lines {

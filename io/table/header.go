@@ -118,8 +118,11 @@ func (t *Table) headingCells(l line, width int, sought []string) []string {
 			continue
 		}
 		cells := split(text, separator)
-		if isMarked && len(cells) > 0 && cells[0] == "" && !(len(cells) == width && t.firstColumnCounts()) {
-			cells = cells[1:] // the separator only parts the mark from the first heading
+		if isMarked && len(cells) > 0 && cells[0] == "" {
+			cells = t.placeMark(cells, width, separator)
+			if cells == nil {
+				return nil
+			}
 		}
 		// Delimited rows may leave out their last, empty cells.
 		hasSpare := separator == t.separator && len(cells) > width && len(sought) > 0 && hasAll(cells, sought)
@@ -129,6 +132,21 @@ func (t *Table) headingCells(l line, width int, sought []string) []string {
 		}
 	}
 	return splitAlignedHeadings(strings.TrimSpace(text), width, sought)
+}
+
+// placeMark takes headings whose first cell was the comment mark, as in "#,a,b". The mark either
+// heads a column that numbers the rows, or is no heading at all. It returns nil if both could be so.
+func (t *Table) placeMark(cells []string, width int, separator rune) []string {
+	counts := t.firstColumnCounts()
+	switch {
+	case counts && len(cells) == width:
+		return cells
+	case separator != '\t' && separator == t.separator && (counts || t.hasEmptyEnds):
+		return cells
+	case separator == '\t' && counts && t.hasEmptyEnds:
+		return nil
+	}
+	return cells[1:]
 }
 
 // splitAlignedHeadings parts headings at wide gaps if it can, so that they may hold single spaces.
@@ -156,8 +174,8 @@ func isProse(cell string) bool {
 	return slices.Contains(proseWords, strings.ToLower(cell)) || strings.TrimRight(cell, ",;") != cell
 }
 
-// firstColumnCounts reports whether the first column numbers the rows, so that # may be its heading.
-// Before the rows are read, it may.
+// firstColumnCounts reports whether the first column numbers the rows, from 0 or from 1. It is
+// true before the rows are read.
 func (t *Table) firstColumnCounts() bool {
 	for i, r := range t.rows {
 		if r.cell(0) != "" && r.cell(0) != fmt.Sprint(i) && r.cell(0) != fmt.Sprint(i+1) {

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // row is the cells of one line.
@@ -94,15 +95,22 @@ func (t *Table) isLike(l line, sample []string) bool {
 // mayBeRow reports whether a line is a row, even a faulty one.
 func (t *Table) mayBeRow(l line, sample []string) bool {
 	cells := split(l.text, t.separator)
-	if l.isComment || len(cells) == 0 || slices.ContainsFunc(cells, isSurelyUnit) && !t.isLike(l, sample) {
+	if l.isComment || len(cells) == 0 {
+		return false
+	}
+	if t.isLike(l, sample) {
+		return true
+	}
+	hasValue := slices.ContainsFunc(cells, func(cell string) bool { return isNumber(cell) && cell != "1" })
+	if !hasValue && slices.ContainsFunc(cells, isSurelyUnit) { // a row of units, in which 1 stands for none
 		return false
 	}
 	if numberStart.MatchString(cells[0]) {
 		return true
 	}
-	// A title in words has fewer cells than a row of a delimited file, but may have more than an aligned one.
+	// Blanks split any title into cells, so there only the right count suggests a row.
 	couldFit := len(cells) == len(sample) || t.separator != blanks
-	return couldFit && countNumbers(cells) > 0 || t.isLike(l, sample)
+	return couldFit && countNumbers(cells) > 0
 }
 
 func (t *Table) readRows(lines []line) {
@@ -112,6 +120,7 @@ func (t *Table) readRows(lines []line) {
 		}
 		r := row{line: l.number, cells: split(l.text, t.separator)}
 		t.rows = append(t.rows, r)
+		t.hasEmptyEnds = t.hasEmptyEnds || strings.HasSuffix(strings.TrimRight(l.text, " "), string(t.separator))
 		t.width = max(t.width, len(r.cells))
 	}
 }

@@ -13,10 +13,11 @@ type Table struct {
 	// Headings has an entry for each column. It is nil if no line fits the rows.
 	Headings []Heading
 
-	header    []line // all that stands above the first row
-	rows      []row
-	separator rune
-	width     int // columns
+	header       []line // all that stands above the first row
+	rows         []row
+	separator    rune
+	width        int  // columns
+	hasEmptyEnds bool // whether any row ends in a separator
 }
 
 // Options guides [Parse].
