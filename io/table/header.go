@@ -28,8 +28,8 @@ func (t *Table) findHeadings(sought []string) error {
 	isNamed := chosen >= 0
 	for i, l := range t.header {
 		cells := t.headingCells(l, t.width, nil)
-		isUnderHeadings := chosen >= 0 && chosen == i-1
-		if !isNamed && cells != nil && !(isUnderHeadings && looksLikeUnits(cells)) {
+		isRowOfUnits := chosen >= 0 && chosen == i-1 && looksLikeUnits(cells)
+		if !isNamed && cells != nil && !isRowOfUnits {
 			chosen = i
 		}
 	}
