@@ -109,7 +109,8 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 		if kind.NeedsEddies() {
 			cases = "flow.velocity=5 --set ensemble.realizations=3"
 		}
-		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set training.epochs=8", kind)
+		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set training.epochs=8%[2]s",
+			kind, kindFlags[string(kind)])
 		for _, device := range []string{"cpu", "cpu-graph"} {
 			b.run("predict %s/model.safetensors --set %s --set training.device=%s --out %[3]s.csv", kind, cases, device)
 		}

@@ -68,16 +68,21 @@ kind = "mean"
 channels = 16
 modes = 16
 layers = 2
-realizations = 4
 hold_out = [{velocity = 5}]
 [training]
 epochs = 2
 batch = 5
 [evaluation]
 converged = 200
-sampled = 10
 `
 )
+
+// kindFlags gives learn.toml the keys that only some kinds of surrogate take.
+var kindFlags = map[string]string{
+	"realization": " --set surrogate.realizations=4",
+	"diffusion":   " --set surrogate.realizations=4 --set evaluation.converged=10000",
+	"hybrid":      " --set surrogate.realizations=4 --set evaluation.sampled=10",
+}
 
 // bench is a scratch directory with small.toml and learn.toml, in which commands run.
 type bench struct {

@@ -131,7 +131,7 @@ func TestIntegrationReportComparesRunsAndKeepsTextAsText(t *testing.T) {
 	b.check(os.Mkdir(b.path("moved"), 0o777))
 	b.run("run small.toml --out %s --set flow.velocity={from=4,to=6} --set flow.width={from=0.007,to=0.008} --set sweep.halton=30", markup)
 	b.run("run learn.toml --out b")
-	b.run("run learn.toml --out c --data b --set surrogate.kind=hybrid")
+	b.run("run learn.toml --out c --data b --set surrogate.kind=hybrid%s", kindFlags["hybrid"])
 	b.run("scale small.toml --out s --ranks 1 --seconds 0.01 --repeats 1")
 	b.sh("mv b c moved")
 	b.run("report %s moved/b moved/c s", markup)

@@ -40,6 +40,7 @@ func TestEveryKindIsEvaluatedAlikeOnAnyRanks(t *testing.T) {
 		"statistics --data data": {"between", "held_out", "held_out_converged", "training"},
 	} {
 		out := strings.Fields(kind)[0]
+		kind += kindFlags[out]
 		b.contains(b.run("run learn.toml --out %s --set surrogate.kind=%s", out, kind), want[0], "rollout")
 		first, table := b.metrics(out), b.read(out+"/errors.csv")
 		if got := slices.Sorted(maps.Keys(first.Errors)); !slices.Equal(got, want) || len(first.Yardsticks) != len(want) {
@@ -148,7 +149,7 @@ func TestPredictRefusesWhatTheModelCannotKnow(t *testing.T) {
 
 func TestHybridPredictsByMakingRealizations(t *testing.T) {
 	b := newBench(t)
-	b.run("run learn.toml --out a --set surrogate.kind=hybrid --set training.epochs=20")
+	b.run("run learn.toml --out a --set surrogate.kind=hybrid --set training.epochs=20%s", kindFlags["hybrid"])
 	for _, threads := range []string{"1", "3"} {
 		b.run("predict a/model.safetensors --set flow.velocity=5 --set ensemble.realizations=8 --threads %s --out %[1]s.csv", threads)
 	}
