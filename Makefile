@@ -15,7 +15,7 @@ GO := $(WITH_LIBRARIES) go
 TOOLS ?= $(CURDIR)/.tools
 PYTHON ?= $(TOOLS)/python/bin/python
 
-.PHONY: build run test integration lint generate bench accuracy device-tests stress install dist help
+.PHONY: build run test integration lint generate bench accuracy device-tests stress studies install dist help
 
 build: ## bin/eddyline
 	$(GO) build -buildvcs=false -ldflags '-X eddyline/jobs.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
@@ -30,8 +30,11 @@ integration: $(PYTHON) ## the tests against PyTorch, Python readers, Chromium, M
 	scripts/install-test-packages
 	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -count 1 -tags integration -timeout 15m -run Integration ./tests
 
-stress: ## 50 kills, and 32 ranks
-	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
+stress: ## 50 kills, 32 ranks, and 100,000 cases
+	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits|ManyCases' ./tests
+
+studies: ## the convergence studies behind the tests of validity
+	EDDYLINE_STUDY=1 go test -count 1 -v -run Study ./solver
 
 lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build for arm64
 	$(GO) vet -tags integration,xla ./...

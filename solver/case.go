@@ -18,6 +18,9 @@ type Case struct {
 	Viscosity  float64 // m²/s
 	Components int     // 2 (u, v) or 3 (u, v, w)
 	Scalars    []Scalar
+	// Corners lists where the scalars' initial profiles bend, if they are tables. [Plan.Unfit] looks
+	// there for details that fall between the nodes.
+	Corners []float64
 
 	Points int
 	Length float64 // m

@@ -26,16 +26,22 @@ func (p *Plan) Euler() Euler {
 	return e
 }
 
+// rate is a field's R.
+func (e Euler) rate(field int) float64 {
+	if field < e.components {
+		return e.R
+	}
+	return e.scalars[field-e.components]
+}
+
 // Advance takes that many steps of u[j] ← u[j] + R·(u[j−1] − 2u[j] + u[j+1]). Velocities stay
 // zero on walls; otherwise nothing passes through the ends.
 func (e Euler) Advance(line *Line, steps int) {
 	first, last := kernel.Margin, kernel.Margin+len(line.Fields[0])-1
 	for range steps {
 		for field, padded := range line.padded {
-			r, push := e.R, 0.0
-			if field >= e.components {
-				r = e.scalars[field-e.components]
-			} else if field == 0 {
+			r, push := e.rate(field), 0.0
+			if field == 0 {
 				push = e.push
 			}
 			walls := e.walls && field < e.components

@@ -1,7 +1,5 @@
 package solver
 
-import "math"
-
 // Flow is an initial state, between ends that let nothing through. A program may bring its own.
 type Flow interface {
 	// Initial is the velocity component (0 for u) at y when t = 0.
@@ -27,13 +25,4 @@ type Scalar struct {
 	Name    string
 	Schmidt float64 // viscosity over its diffusivity
 	Initial func(y float64) float64
-}
-
-// tanh avoids math.Tanh, whose last bit depends on the features of the processor.
-func tanh(x float64) float64 {
-	if math.Abs(x) > 20 { // most of a line, and the same bits
-		return math.Copysign(1, x)
-	}
-	e := math.Expm1(-2 * math.Abs(x))
-	return math.Copysign(e/(e+2), x)
 }

@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"slices"
+
 	"eddyline/internal/vector"
 	"eddyline/solver/internal/kernel"
 )
@@ -45,6 +47,25 @@ func NewLine(fields, points int) *Line {
 func (l *Line) Set(fields [][]float64) {
 	for i, field := range fields {
 		copy(l.Fields[i], field)
+	}
+}
+
+// rows lists the values at the nodes of every field, and then of every account.
+func (l *Line) rows() [][]float64 {
+	rows := slices.Clone(l.Fields)
+	for _, fields := range &l.accounts {
+		for _, account := range fields {
+			rows = append(rows, account[:len(l.Fields[0])])
+		}
+	}
+	return rows
+}
+
+func (l *Line) clearAccounts() {
+	for _, fields := range &l.accounts {
+		for _, account := range fields {
+			clear(account)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -116,8 +117,8 @@ func TestInvalidCasesAreRecognised(t *testing.T) {
 		}
 	}
 	sums := ensemble(mustPlan(t, defaultJet()), 1, 0, 10)
-	if sums.Finish([]Eddy{{Size: 501}}); sums.Unfit().Status != EddyTooLong {
-		t.Error("an eddy longer than half the line passed")
+	if sums.Finish(slices.Repeat([]Eddy{{Size: 501}}, 3)); sums.Unfit().Status != EddyTooLong {
+		t.Error("three eddies longer than half the line passed")
 	}
 	if mustPlan(t, NewChannel(587.19, 901)).Unfit().Status != Unresolved || mustPlan(t, NewChannel(587.19, 1001)).Unfit().Status != Valid {
 		t.Error("the limit on a channel's spacing is wrong")

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"hash"
 	"math"
+	"math/rand/v2"
+	"os"
+	"runtime"
 	"testing"
 
 	"eddyline/internal/vector"
@@ -44,12 +47,12 @@ func releasedCases() map[string]Case {
 
 type digests struct{ stream, realizations, moments, derived string }
 
-func digestsOf(t *testing.T, c Case) digests {
-	plan := mustPlan(t, c)
+func digestsOf(plan *Plan, rounding Rounding) digests {
 	realizations, moments, derived := sha256.New(), sha256.New(), sha256.New()
 	write := func(h hash.Hash, values []float64) { _ = binary.Write(h, binary.LittleEndian, values) }
 
 	stream, runner, sums := plan.Stream(20000), plan.NewRunner(plan.Euler()), plan.NewSums(nil)
+	sums.Rounding = rounding
 	for index := range 4 {
 		log := runner.Realize(stream, index, func(snapshot int, line *Line) {
 			sums.Observe(snapshot, line)
@@ -60,7 +63,7 @@ func digestsOf(t *testing.T, c Case) digests {
 		sums.Finish(log)
 		_, _ = fmt.Fprint(realizations, log)
 	}
-	for field := range c.Fields() {
+	for field := range plan.Fields() {
 		write(moments, sums.overTime(sums.Mean, field))
 		write(moments, sums.overTime(sums.RMS, field))
 	}
@@ -84,10 +87,43 @@ var released = map[string]digests{
 
 func TestReleasedBitsAreKept(t *testing.T) {
 	for name, c := range releasedCases() {
+		plan := mustPlan(t, c)
 		vector.Each(func(path vector.Path) {
-			if got := digestsOf(t, c); got != released[name] {
-				t.Errorf("%s on the %v path: got %q, want %q", name, path, got, released[name])
+			want := released[name]
+			if got := digestsOf(plan, plan.FormatOneRounding()); got != want {
+				t.Errorf("%s on the %v path, as format 1 has it: got %q, want %q", name, path, got, want)
+			}
+			// New sums round dissipation more finely, and take offsets away.
+			got := digestsOf(plan, plan.Rounding())
+			want.derived = got.derived
+			if name == "table with offsets" {
+				want.moments = got.moments
+			}
+			if got != want {
+				t.Errorf("%s on the %v path: got %q, want %q", name, path, got, want)
 			}
 		})
+	}
+}
+
+// tests/builds_test.go runs this in a build that fuses multiplications.
+func TestReleasedStreamsAreKept(t *testing.T) {
+	for name, c := range releasedCases() {
+		if stream := c.Stream(20000); fmt.Sprintf("%.8x", stream[:]) != released[name].stream {
+			t.Errorf("%s has the stream %x", name, stream)
+		}
+	}
+}
+
+func TestExpm1IsThatOfTheLibrary(t *testing.T) {
+	if runtime.GOARCH != "amd64" || os.Getenv("GOAMD64") > "v2" {
+		t.Skip("this build fuses the library's multiplications")
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range 1_000_000 {
+		x := -45 * math.Pow(random.Float64(), float64(1+i%20))
+		if got, want := expm1(x), math.Expm1(x); got != want {
+			t.Fatalf("expm1(%v) is %v, not %v", x, got, want)
+		}
 	}
 }

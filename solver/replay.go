@@ -38,3 +38,14 @@ func (r *Replay) Stir(line *Line, step int) int {
 	}
 	return math.MaxInt
 }
+
+// Run follows the log with exact diffusion, for as long as goOn, which is asked every few steps,
+// says yes.
+func (r *Replay) Run(p *Plan, observe Observer, goOn func() bool) {
+	const stride = 64
+	line, euler := p.NewLine(), p.Euler()
+	p.begin(line, observe)
+	for step := 0; step < p.TotalSteps() && goOn(); step += stride {
+		p.runSteps(line, euler, r, observe, step, min(step+stride, p.TotalSteps()))
+	}
+}

@@ -20,13 +20,27 @@ type EddySource interface {
 // Observer is shown the line at each snapshot, from 0. It must not change or keep it.
 type Observer func(snapshot int, line *Line)
 
-// Run takes a line from [Plan.NewLine] from the initial state to the end time. It is the only time loop.
+// TotalSteps is the number of Euler steps to the end time.
+func (p *Plan) TotalSteps() int { return p.Steps * p.Snapshots }
+
+// Run takes a line from [Plan.NewLine] from the initial state to the end time.
 func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Observer) {
+	p.begin(line, observe)
+	p.runSteps(line, advancer, eddies, observe, 0, p.TotalSteps())
+}
+
+func (p *Plan) begin(line *Line, observe Observer) {
 	line.Set(p.initial)
+	line.clearAccounts()
 	observe(0, line)
-	step, next := 0, 0
-	for snapshot := 1; snapshot <= p.Snapshots; snapshot++ {
-		for end := snapshot * p.Steps; step < end; {
+}
+
+// runSteps takes the steps in [from, to). It is the only time loop.
+func (p *Plan) runSteps(line *Line, advancer Advancer, eddies EddySource, observe Observer, from, to int) {
+	next := from
+	for step := from; step < to; {
+		snapshot := step/p.Steps + 1
+		for end := min(snapshot*p.Steps, to); step < end; {
 			if step == next {
 				next = eddies.Stir(line, step)
 			}
@@ -34,11 +48,9 @@ func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Obs
 			advancer.Advance(line, steps)
 			step += steps
 		}
-		observe(snapshot, line)
-		for _, fields := range &line.accounts {
-			for _, account := range fields {
-				clear(account)
-			}
+		if step == snapshot*p.Steps {
+			observe(snapshot, line)
+			line.clearAccounts()
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eddyline/internal/threads"
 	"eddyline/internal/vector"
 	"eddyline/solver/internal/kernel"
@@ -25,17 +27,18 @@ const (
 // Sums holds the statistics of an ensemble as integers. Integers add up alike in any order, so
 // the result does not depend on how realizations were shared among threads, ranks or restarts.
 //
-// Each value is rounded once, to q = round(u·2³¹/B), where B is the first power of two from four
-// times the field's scale. The sums hold up to 2³¹ realizations.
+// Each value is rounded once, to an integer q of 32 bits. The sums hold up to 2³¹ realizations.
 type Sums struct {
 	// Values is Σq, Σ(q² mod 2³²) and Σ⌊q²/2³²⌋ as [snapshot, row, 3, node], with a row for each
 	// field and the nodes rounded up to a multiple of 16. Then come any histograms, and the
 	// tallies. Ensembles combine by adding Values.
 	Values []int64
+	// Rounding may be replaced while the sums are empty, to read or to add to stored ones.
+	Rounding Rounding
 
-	plan   *Plan
-	row    int       // nodes, rounded up
-	scales []float64 // 2³¹/B, for each row
+	plan    *Plan
+	row     int       // nodes, rounded up
+	shifted []float64 // scratch: a row less its offset
 }
 
 // SumValues is the length of [Sums.Values].
@@ -49,19 +52,7 @@ func (p *Plan) SumValues() int {
 
 // NewSums returns the sums of no realizations. It reuses the memory of old, which may be nil.
 func (p *Plan) NewSums(old *Sums) *Sums {
-	s := &Sums{plan: p, row: roundUp(p.Points, kernel.Granule), scales: make([]float64, (1+accounts)*len(p.initial))}
-	scale := func(largest float64) float64 { return math.Ldexp(1, 31-int(math.Ceil(math.Log2(4*largest)))) }
-	// A channel is fastest when it is laminar, and its walls dissipate steadily.
-	wallStress, nodes := p.forcing()*p.Length/2, float64(p.Points)
-	laminar, wallLoss := wallStress*p.Length/(4*p.Viscosity), 2*wallStress*wallStress/p.Viscosity*p.Interval()
-	for field, typical := range p.scales {
-		largest, loss := typical, nodes*typical*typical
-		if field < p.Components {
-			largest, loss = max(largest, laminar), loss+100*wallLoss
-		}
-		s.scales[field] = scale(largest)
-		s.scales[p.accountRow(carried, field)], s.scales[p.accountRow(dissipated, field)] = scale(nodes*largest), scale(loss)
-	}
+	s := &Sums{Rounding: p.Rounding(), plan: p, row: roundUp(p.Points, kernel.Granule)}
 	if old != nil && len(old.Values) == p.SumValues() {
 		s.Values = old.Values
 		clear(s.Values)
@@ -97,8 +88,14 @@ func (s *Sums) Observe(snapshot int, line *Line) {
 }
 
 func (s *Sums) add(snapshot, row int, values []float64) {
+	if offset := s.Rounding.Offsets[row]; offset != 0 {
+		s.shifted = append(s.shifted[:0], values...)
+		values = s.shifted
+		floats.AddConst(-offset, values)
+	}
 	clear(values[s.plan.Points:]) // what kernels leave past the end must not reach the sums
-	if sum, low, high := s.rows(snapshot, row); !kernel.Accumulate(sum, low, high, values, s.scales[row]) {
+	sum, low, high := s.rows(snapshot, row)
+	if !kernel.Accumulate(sum, low, high, values, 1/s.Rounding.Steps[row]) {
 		*s.tally(Overflows)++
 	}
 }
@@ -138,9 +135,9 @@ func (s *Sums) Absorb(others ...*Sums) {
 // Mean writes the ensemble mean of a field at a snapshot to dst.
 func (s *Sums) Mean(dst []float64, snapshot, field int) {
 	sum, _, _ := s.rows(snapshot, field)
-	divisor := float64(s.Count(Realizations)) * s.scales[field]
+	offset, divisor := s.Rounding.Offsets[field], float64(s.Count(Realizations))/s.Rounding.Steps[field]
 	for j := range dst {
-		dst[j] = float64(sum[j]) / divisor
+		dst[j] = offset + float64(sum[j])/divisor
 	}
 }
 
@@ -161,6 +158,6 @@ func (s *Sums) RMS(dst []float64, snapshot, field int) {
 		meanTop, meanBottom := bits.Mul64(magnitude, magnitude)
 		bottom, borrow := bits.Sub64(bottom, meanBottom, 0)
 		top -= meanTop + borrow
-		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / (float64(n) * s.scales[field])
+		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / (float64(n) / s.Rounding.Steps[field])
 	}
 }

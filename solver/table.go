@@ -43,7 +43,10 @@ func NewTable(components [MaxComponents]Curve) Table {
 			widest = max(widest, spread(c.Values))
 		}
 	}
-	t.thickness = 5 * widest / steepest
+	t.thickness = math.Inf(1) // of a flat table
+	if steepest > 0 {
+		t.thickness = 5 * widest / steepest
+	}
 	return t
 }
 

@@ -1,0 +1,111 @@
+package solver
+
+import (
+	"errors"
+	"slices"
+)
+
+// Flight is a realization that can be paused, stored and taken up again, with the same bits. It
+// records its snapshots, and shows them only when it is done, so no observer sees half of one.
+type Flight struct {
+	runner *Runner
+	state  FlightState
+}
+
+// FlightState is all that a paused realization needs to go on.
+type FlightState struct {
+	Step      int       // the next to take
+	Generator []byte    // of the random numbers
+	Log       []Eddy    // so far
+	Lines     []float64 // [snapshot so far and then the present, row, node]: each field, and then its accounts
+}
+
+// NewFlight begins the realization of stream with that index. It takes the runner over until it
+// has landed, and reuses the memory of old, which may be nil.
+func (r *Runner) NewFlight(stream Stream, index int, old *Flight) *Flight {
+	f := &Flight{runner: r}
+	if old != nil {
+		f.state.Lines = old.state.Lines[:0]
+	}
+	f.state.Lines = slices.Grow(f.state.Lines, (r.plan.Snapshots+2)*f.lineValues())
+	r.sampler.reset(stream, index)
+	r.plan.begin(r.line, f.record)
+	return f
+}
+
+// lineValues is the length of one line of [FlightState.Lines].
+func (f *Flight) lineValues() int { return len(f.runner.line.rows()) * f.runner.plan.Points }
+
+func (f *Flight) record(_ int, line *Line) {
+	for _, row := range line.rows() {
+		f.state.Lines = append(f.state.Lines, row...)
+	}
+}
+
+// load sets the runner's line to one of those recorded.
+func (f *Flight) load(lines []float64, index int) {
+	values := lines[index*f.lineValues():]
+	for _, row := range f.runner.line.rows() {
+		values = values[copy(row, values):]
+	}
+}
+
+// Fly goes on until the realization is done or goOn, which is asked every few steps, says no.
+func (f *Flight) Fly(goOn func() bool) {
+	r := f.runner
+	// A pause falls where the sampler's bounds expire, as it then keeps nothing but its generator.
+	stride := 8 * r.sampler.horizon
+	for more := !f.Done(); more; more = !f.Done() && goOn() {
+		end := min(f.state.Step+stride, r.plan.TotalSteps())
+		r.plan.runSteps(r.line, r.advancer, r.sampler, f.record, f.state.Step, end)
+		f.state.Step = end
+	}
+}
+
+// Done reports whether the end time has been reached.
+func (f *Flight) Done() bool { return f.state.Step == f.runner.plan.TotalSteps() }
+
+// Fraction is the share of the steps that have been taken.
+func (f *Flight) Fraction() float64 {
+	return float64(f.state.Step) / float64(f.runner.plan.TotalSteps())
+}
+
+// Log is the eddies so far.
+func (f *Flight) Log() []Eddy { return f.runner.sampler.log }
+
+// Land shows every snapshot of a flight that is done, and returns its eddies.
+func (f *Flight) Land(observe Observer) []Eddy {
+	for snapshot := range f.runner.plan.Snapshots + 1 {
+		f.load(f.state.Lines, snapshot)
+		observe(snapshot, f.runner.line)
+	}
+	return f.Log()
+}
+
+// State returns the flight's state, which is valid until it flies on.
+func (f *Flight) State() FlightState {
+	snapshots := len(f.state.Lines)
+	f.record(0, f.runner.line)
+	state := f.state
+	f.state.Lines = f.state.Lines[:snapshots]
+	state.Log = f.Log()
+	state.Generator, _ = f.runner.sampler.generator.MarshalBinary() // which cannot fail
+	return state
+}
+
+// Restore moves a new flight on to a state of the same realization.
+func (f *Flight) Restore(state FlightState) error {
+	r := f.runner
+	snapshots := 1 + state.Step/r.plan.Steps
+	if state.Step < 0 || state.Step > r.plan.TotalSteps() || len(state.Lines) != (snapshots+1)*f.lineValues() {
+		return errors.New("it is not a state of this case")
+	}
+	if err := r.sampler.generator.UnmarshalBinary(state.Generator); err != nil {
+		return err
+	}
+	r.sampler.log = append(r.sampler.log[:0], state.Log...)
+	f.state.Step = state.Step
+	f.state.Lines = append(f.state.Lines[:0], state.Lines[:snapshots*f.lineValues()]...)
+	f.load(state.Lines, snapshots)
+	return nil
+}

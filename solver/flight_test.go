@@ -1,0 +1,42 @@
+package solver
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// At each of its pauses the flight moves to a new runner, as it does from one job to the next.
+func TestPausedFlightHasTheSameBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for name, c := range releasedCases() {
+		plan := mustPlan(t, c)
+		want := plan.NewSums(nil)
+		wantLog := plan.NewRunner(plan.Euler()).Realize(plan.Stream(1), 3, want.Observe)
+
+		newFlight := func() *Flight { return plan.NewRunner(plan.Euler()).NewFlight(plan.Stream(1), 3, nil) }
+		flight, pauses := newFlight(), 0
+		for ; !flight.Done(); pauses++ {
+			flight.Fly(func() bool { return random.IntN(plan.TotalSteps()) > 500 })
+			state := flight.State()
+			flight = newFlight()
+			if err := flight.Restore(state); err != nil {
+				t.Fatal(err)
+			}
+		}
+		got := plan.NewSums(nil)
+		if log := flight.Land(got.Observe); pauses < 3 || !slices.Equal(log, wantLog) || !slices.Equal(got.Values, want.Values) {
+			t.Errorf("%s differs after %d pauses", name, pauses)
+		}
+	}
+}
+
+func TestStateOfAnotherCaseIsRefused(t *testing.T) {
+	flight := func(name string) *Flight {
+		plan := mustPlan(t, releasedCases()[name])
+		return plan.NewRunner(plan.Euler()).NewFlight(plan.Stream(1), 0, nil)
+	}
+	if flight("jet").Restore(flight("channel").State()) == nil {
+		t.Error("a jet has taken a channel's state")
+	}
+}
