@@ -1,9 +1,11 @@
 package configs
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/binary"
+	"hash/maphash"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -67,37 +69,110 @@ func (c *Config) caseCount() float64 {
 	return count
 }
 
-// Cases returns every parameter's value in every case: the product of the sweeps, in which the
-// Halton sample varies slowest and the last parameter fastest.
-func (c *Config) Cases() []Point {
-	cases, parameters, sampled := make([]Point, int(c.caseCount())), c.parameters(), map[string]Sweep{}
-	for i := range cases {
-		point, rest := Point{}, i
-		for _, s := range slices.Backward(parameters) {
-			if sweep := s.sweep(); sweep.sampled() {
-				sampled[s.name()] = sweep
-			} else {
-				point[s.name()] = sweep.value(rest % sweep.length())
-				rest /= sweep.length()
-			}
-		}
-		cases[i] = Halton(rest+1, sampled, point)
-	}
-	return cases
+// CaseList is the product of the sweeps, in which the Halton sample varies slowest and the last
+// parameter fastest. It computes a case when asked, so it takes no room however long it is.
+type CaseList struct {
+	names   []string // of the parameters that are not sampled
+	sweeps  []Sweep
+	sampled map[string]Sweep
+	count   int
 }
 
-// Corners returns the cases at the ends of every sweep. In corner i, swept parameter k is at its
-// highest if bit k of i is set.
+// Cases lists the config's cases.
+func (c *Config) Cases() CaseList {
+	list := CaseList{sampled: map[string]Sweep{}, count: int(c.caseCount())}
+	for _, s := range c.parameters() {
+		if sweep := s.sweep(); sweep.sampled() {
+			list.sampled[s.name()] = sweep
+		} else {
+			list.names, list.sweeps = append(list.names, s.name()), append(list.sweeps, sweep)
+		}
+	}
+	return list
+}
+
+// Len is the number of cases.
+func (l CaseList) Len() int { return l.count }
+
+// At returns every parameter's value in a case.
+func (l CaseList) At(index int) Point {
+	point, rest := Point{}, index
+	for i, sweep := range slices.Backward(l.sweeps) {
+		point[l.names[i]] = sweep.value(rest % sweep.length())
+		rest /= sweep.length()
+	}
+	if len(l.sampled) == 0 {
+		return point
+	}
+	return Halton(rest+1, l.sampled, point)
+}
+
+// All yields the cases in order.
+func (l CaseList) All() iter.Seq2[int, Point] {
+	return func(yield func(int, Point) bool) {
+		for index := range l.count {
+			if !yield(index, l.At(index)) {
+				return
+			}
+		}
+	}
+}
+
+// ContainsFunc reports whether any case passes a test.
+func (l CaseList) ContainsFunc(test func(Point) bool) bool {
+	for _, point := range l.All() {
+		if test(point) {
+			return true
+		}
+	}
+	return false
+}
+
+// Sampled returns the range over which the Halton sample spreads a parameter, if it does.
+func (l CaseList) Sampled(name string) (low, high float64, ok bool) {
+	sweep, ok := l.sampled[name]
+	return min(sweep.From, sweep.To), max(sweep.From, sweep.To), ok
+}
+
+// Index returns a function that finds a case's index. It takes 16 bytes a case.
+func (l CaseList) Index() func(Point) (index int, found bool) {
+	type entry struct {
+		hash  uint64
+		index int
+	}
+	seed := maphash.MakeSeed()
+	entries := make([]entry, l.count)
+	for index, point := range l.All() {
+		entries[index] = entry{maphash.String(seed, point.String()), index}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	return func(point Point) (int, bool) {
+		hash := maphash.String(seed, point.String())
+		i, found := slices.BinarySearchFunc(entries, hash, func(e entry, hash uint64) int { return cmp.Compare(e.hash, hash) })
+		if !found {
+			return 0, false
+		}
+		return entries[i].index, true
+	}
+}
+
+// Corners returns the cases at the ends of every sweep, and of every range that is sampled. In
+// corner i, swept parameter k is at its highest if bit k of i is set.
 func (c *Config) Corners() []Point {
-	cases := c.Cases()
-	corners := []Point{cases[0]}
-	for _, p := range c.Swept() {
-		compare := func(a, b Point) int { return cmp.Compare(a[p.Name], b[p.Name]) }
+	corners := []Point{c.Cases().At(0)}
+	for _, s := range c.parameters() {
+		sweep := s.sweep()
+		values := sweep.List
+		if len(values) == 1 {
+			continue
+		} else if values == nil {
+			values = []float64{sweep.at(0), sweep.at(1)}
+		}
 		var doubled []Point
-		for _, end := range []Point{slices.MinFunc(cases, compare), slices.MaxFunc(cases, compare)} {
+		for _, end := range []float64{slices.Min(values), slices.Max(values)} {
 			for _, corner := range corners {
 				corner = maps.Clone(corner)
-				corner[p.Name] = end[p.Name]
+				corner[s.name()] = end
 				doubled = append(doubled, corner)
 			}
 		}
@@ -128,15 +203,24 @@ func (p Point) selects(point Point) bool {
 
 // HeldOut says of each of the config's cases whether it is left out of training. The fraction is
 // chosen by a hash of the parameters, so it does not depend on any seed.
-func (c *Config) HeldOut(cases []Point) []bool {
-	held, order, hashes := make([]bool, len(cases)), make([]int, len(cases)), make([][sha256.Size]byte, len(cases))
-	for i, point := range cases {
-		held[i] = slices.ContainsFunc(c.Surrogate.HoldOut, func(p Point) bool { return p.selects(point) })
-		order[i], hashes[i] = i, sha256.Sum256([]byte(point.String()))
+func (c *Config) HeldOut() []bool {
+	cases := c.Cases()
+	held := make([]bool, cases.Len())
+	for index := 0; index < len(held) && len(c.Surrogate.HoldOut) > 0; index++ {
+		point := cases.At(index)
+		held[index] = slices.ContainsFunc(c.Surrogate.HoldOut, func(p Point) bool { return p.selects(point) })
 	}
-	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(hashes[a][:], hashes[b][:]) })
-	for _, i := range order[:int(math.Ceil(c.Surrogate.HoldOutFraction*float64(len(cases))-1e-9))] {
-		held[i] = true
+	if c.Surrogate.HoldOutFraction == 0 {
+		return held
+	}
+	order, hashes := make([]int, len(held)), make([]uint64, len(held))
+	for index, point := range cases.All() {
+		hash := sha256.Sum256([]byte(point.String()))
+		order[index], hashes[index] = index, binary.BigEndian.Uint64(hash[:])
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(hashes[a], hashes[b]) })
+	for _, index := range order[:int(math.Ceil(c.Surrogate.HoldOutFraction*float64(len(held))-1e-9))] {
+		held[index] = true
 	}
 	return held
 }

@@ -49,11 +49,11 @@ func (c *Config) conflicts() (found []error) {
 
 	s, cases := &c.Surrogate, c.Cases()
 	for _, point := range s.HoldOut {
-		check(!slices.ContainsFunc(cases, point.selects), "surrogate.hold_out names %v, which is not a case of the sweep", point)
+		check(!cases.ContainsFunc(point.selects), "surrogate.hold_out names %v, which is not a case of the sweep", point)
 	}
-	check(!slices.Contains(c.HeldOut(cases), false), "surrogate.hold_out and hold_out_fraction leave no case to train on")
+	check(!slices.Contains(c.HeldOut(), false), "surrogate.hold_out and hold_out_fraction leave no case to train on")
 	check(s.Modes > c.Grid.Points/2, "surrogate.modes must be at most half of grid.points, not %d", s.Modes)
-	check(s.Kind == "realization" && len(cases) > 1, "surrogate.kind realization learns a single case, and the sweep has %d", len(cases))
+	check(s.Kind == "realization" && cases.Len() > 1, "surrogate.kind realization learns a single case, and the sweep has %d", cases.Len())
 	if c.NeedsRealizations() {
 		check(s.Realizations == 0, "surrogate.realizations must be at least 1 for the kind %s", s.Kind)
 		check(s.Realizations > c.Ensemble.Keep, "surrogate.realizations is %d, but ensemble.keep stores only %d", s.Realizations, c.Ensemble.Keep)

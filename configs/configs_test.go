@@ -54,7 +54,7 @@ func TestConfigsAsPeopleSaveThem(t *testing.T) {
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "BOM": "\uFEFF" + clean, "UTF-16": utf16, "Latin-1": "# m\xb2/s\n" + clean,
 		"loose numbers": strings.NewReplacer("[8.0]", "8", "1000", "1e3", "= 0", "= -0.0", "jet", "Jet").Replace(clean),
 	} {
-		if c := mustLoad(t, file(t, text)); c.TOML(AllSections, false) != want || math.Signbit(c.Cases()[0]["z"]) {
+		if c := mustLoad(t, file(t, text)); c.TOML(AllSections, false) != want || math.Signbit(c.Cases().At(0)["z"]) {
 			t.Errorf("%s gave %+v", name, c)
 		}
 	}
@@ -103,8 +103,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
-func column(cases []Point, name string) (values []float64) {
-	for _, point := range cases {
+func column(cases CaseList, name string) (values []float64) {
+	for _, point := range cases.All() {
 		values = append(values, point[name])
 	}
 	return values
@@ -123,8 +123,26 @@ func TestSweeps(t *testing.T) {
 	if u, z := column(few, "velocity"), column(few, "z"); !slices.Equal(u, []float64{12, 10, 14, 9}) || !slices.Equal(z, []float64{3, 6, 1, 4}) {
 		t.Errorf("got %v and %v", u, z)
 	}
-	if !reflect.DeepEqual(halton("50").Cases()[:4], few) || halton("50").Regressions(halton("4")) != nil {
+	if !reflect.DeepEqual(halton("50").Cases().At(3), few.At(3)) || halton("50").Losses(halton("4"), never) != nil {
 		t.Error("a larger Halton sample does not extend a smaller one")
+	}
+}
+
+func never(int) bool { return false }
+
+func TestLostCaseIsNamedWithItsCause(t *testing.T) {
+	load := func(overrides ...string) *Config { return mustLoad(t, file(t, "[flow]"), overrides...) }
+	for want, pair := range map[string][2]*Config{
+		"width = 0.009 would be dropped, as 0.009000000000000001 in flow.width is not exactly 0.009": {
+			load("flow.width=[0.006, 0.009]"), load("flow.width=[0.006, 0.009000000000000001, 0.012]"),
+		},
+		"velocity = 10, width = 0.01 would be dropped, as another range of flow.velocity moves every point": {
+			load("flow.velocity={from=6, to=14}", "sweep.halton=5"), load("flow.velocity={from=6, to=17}", "sweep.halton=9"),
+		},
+	} {
+		if found := strings.Join(pair[1].Losses(pair[0], never), "; "); !strings.Contains(found, want) {
+			t.Errorf("got %q, want %q", found, want)
+		}
 	}
 }
 
@@ -136,7 +154,7 @@ func TestOnlyGrowthIsNoRegression(t *testing.T) {
 		"flow.velocity=[10, 14, 18]": "flow.velocity", "ensemble.realizations=999": "ensemble.realizations",
 		"ensemble.keep=0": "ensemble.keep", "ensemble.seed=1": "ensemble.seed", "eddies.c=11": "eddies.c",
 	} {
-		found := mustLoad(t, "statistics", override).Regressions(old)
+		found := mustLoad(t, "statistics", override).Losses(old, never)
 		if (key == "") != (found == nil) || key != "" && !strings.HasPrefix(found[0], key) {
 			t.Errorf("%s: got %v", override, found)
 		}
@@ -149,7 +167,7 @@ func TestHoldOut(t *testing.T) {
 		"surrogate.hold_out=[];surrogate.hold_out_fraction=0.4": 4,
 	} {
 		c := mustLoad(t, "scenario2", strings.Split(override, ";")...)
-		if held := slices.DeleteFunc(c.HeldOut(c.Cases()), func(held bool) bool { return !held }); len(held) != want {
+		if held := slices.DeleteFunc(c.HeldOut(), func(held bool) bool { return !held }); len(held) != want {
 			t.Errorf("%s holds out %d cases, not %d", override, len(held), want)
 		}
 	}

@@ -92,10 +92,10 @@ func (c *Config) checkBetaIsFinite() error {
 	}
 	cases := c.Cases()
 	low, high := infinity, 0.0 // over the training cases
-	for i, isHeldOut := range c.HeldOut(cases) {
+	for i, isHeldOut := range c.HeldOut() {
 		if !isHeldOut {
-			low = min(low, cases[i]["beta"])
-			high = max(high, cases[i]["beta"])
+			beta := cases.At(i)["beta"]
+			low, high = min(low, beta), max(high, beta)
 		}
 	}
 	// These kinds give β to their network, so even a held-out case would make its input infinite.

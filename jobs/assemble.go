@@ -1,9 +1,8 @@
 package jobs
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
 
@@ -16,62 +15,37 @@ import (
 	"eddyline/surrogate"
 )
 
-// sameData reports whether stored settings are those of the job's data.
-func (j *Job) sameData(settings string) bool {
-	stored, err := configs.Parse("", settings)
-	return err == nil && j.Settings.Differences(stored, configs.DataSections) == nil
-}
-
-// openStatistics opens statistics.h5, which must be that of the job's settings.
-func (j *Job) openStatistics() (*dataset.Statistics, []dataset.Summary, error) {
-	statistics, summaries, err := j.dataset.OpenStatistics()
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("%s holds no finished simulation: run eddyline simulate first", j.dataset.Dir)
-	} else if err != nil {
-		return nil, nil, err
-	}
-	if !j.sameData(statistics.Settings) || len(summaries) != len(j.points) {
-		statistics.Discard()
-		return nil, nil, fmt.Errorf("%s was simulated with other settings: run eddyline simulate first", j.dataset.StatisticsPath())
-	}
-	return statistics, summaries, nil
-}
-
-func (j *Job) checkAssembled() error {
-	statistics, _, err := j.openStatistics()
-	if err == nil {
-		statistics.Discard()
-	}
-	return err
-}
-
-// assemble writes whichever of statistics.h5 and realizations.h5 is missing or out of date.
+// assemble writes whichever of statistics.h5 and realizations.h5 is missing, damaged or out of date.
 func (j *Job) assemble() error {
-	if stored, err := dataset.ReadManifest(j.Out); err != nil || !j.sameData(stored.Settings) {
-		return errors.Join(fmt.Errorf("another job has changed the dataset in %s", j.Out), err)
-	}
 	var both errgroup.Group
-	if j.checkAssembled() != nil {
-		both.Go(j.assembleStatistics)
-	}
+	both.Go(j.assembleStatistics)
 	both.Go(j.assembleRealizations)
-	return both.Wait()
+	if err := both.Wait(); err != nil {
+		return err
+	}
+	if err := j.recordConfig(configs.DataSections); err != nil {
+		return err
+	}
+	return j.dataset.Tidy(j.streamIDs(), j.Settings.Ensemble.Realizations)
 }
 
 // judge reads a case's sums, reusing the memory of old, and applies the tests of validity. For a
 // case that is unfit to run it reads nothing.
 func (j *Job) judge(index int, old *solver.Sums) (sums *solver.Sums, header dataset.Header, fault solver.Fault, err error) {
-	plan, id := j.caseOf(index).Plan, j.stream(index).ID()
+	plan := j.caseOf(index).Plan
 	if sums, fault = plan.NewSums(old), plan.Unfit(); fault.Status != solver.Valid {
 		return sums, header, fault, nil
 	}
-	if header, err = j.dataset.ReadSums(id, sums.Values); err != nil {
+	header, err = readSums(j.dataset, plan, j.streamIDs()[index], j.Settings.Ensemble.Realizations, sums)
+	if err != nil {
 		return sums, header, fault, err
 	}
-	if have, want := sums.Count(solver.Realizations), j.Settings.Ensemble.Realizations; have != want {
-		return sums, header, fault, fmt.Errorf("%s has %d realizations of case %d, not %d: simulate again", j.dataset.SumsPath(id), have, index, want)
-	}
 	return sums, header, sums.Unfit(), nil
+}
+
+// sumsPath is the file behind a case's statistics.
+func (j *Job) sumsPath(index int) string {
+	return j.dataset.SumsPath(j.streamIDs()[index], j.Settings.Ensemble.Realizations)
 }
 
 // entry is a case's part of statistics.h5, and memory to reuse for the next.
@@ -100,31 +74,56 @@ func (j *Job) summarize(e *entry, index int) error {
 	for _, quantity := range e.derived {
 		void = append(void, quantity.Values)
 	}
-	for _, values := range void {
+	fillWithNaN(void)
+	return nil
+}
+
+func fillWithNaN(arrays [][]float64) {
+	for _, values := range arrays {
 		for i := range values {
 			values[i] = math.NaN()
 		}
 	}
-	return nil
 }
 
 // eachEntry computes the statistics of every case from its sums, on several threads.
 func (j *Job) eachEntry(stage string, use func(index int, e *entry, err error) error) error {
 	entries := make([]entry, min(j.World.Threads, 8)) // more would only queue for HDF5
-	return threads.Each(len(j.points), len(entries), func(thread, index int) error {
+	return threads.Each(j.cases.Len(), len(entries), func(thread, index int) error {
 		if j.Stop.Load() {
 			return ErrStopped
 		}
-		j.Progress.Update(stage, float64(index+1)/float64(len(j.points)), "statistics")
+		j.Progress.Update(stage, float64(index+1)/float64(j.cases.Len()), "statistics")
 		return use(index, &entries[thread], j.summarize(&entries[thread], index))
 	})
 }
 
-// quantities describes the further statistics that every case has.
-func (j *Job) quantities() []solver.Quantity { return j.caseOf(0).NewSums(nil).Derived() }
+// quantities describes the further statistics that every case has. Their values mean nothing, and
+// those along time have one snapshot after the first.
+func (j *Job) quantities() []solver.Quantity {
+	brief := *j.caseOf(0).Plan
+	brief.Snapshots = 1
+	return brief.NewSums(nil).Derived()
+}
+
+// sizeOf is the number of values that a case has of a quantity.
+func (j *Job) sizeOf(q solver.Quantity) int {
+	if slices.Contains(q.Axes, "time") {
+		return len(q.Values) / 2 * len(j.dataset.Times)
+	}
+	return len(q.Values)
+}
 
 func (j *Job) assembleStatistics() error {
-	file := dataset.CreateStatistics(j.dataset.StatisticsPath(), j.dataset.Provenance, j.dataset.Grid, j.columns(), true)
+	path := j.dataset.StatisticsPath()
+	current, err := j.statisticsAreCurrent()
+	if err = j.setAsideAndGoOn(path, err); current || err != nil {
+		return err
+	}
+	if err := j.checkStillNewest(path); err != nil {
+		return err
+	}
+	file := j.dataset.CreateStatistics(path, j.allColumns(), true)
 	defer file.Discard()
 	if j.Settings.Ensemble.Diagnostics {
 		file.AddSizes(j.caseOf(0).EddySizes())
@@ -132,10 +131,10 @@ func (j *Job) assembleStatistics() error {
 	for _, q := range j.quantities() {
 		file.AddQuantity(q.Name, j.dataset.Units(q.Powers[0], q.Powers[1]), q.Axes)
 	}
-	summaries := make([]dataset.Summary, len(j.points))
-	err := j.eachEntry("assemble", func(index int, e *entry, err error) error {
+	summaries := make([]dataset.Summary, j.cases.Len())
+	err = j.eachEntry("assemble", func(index int, e *entry, err error) error {
 		if summaries[index] = e.Summary; err != nil {
-			return dataset.SetAside(j.dataset.SumsPath(j.stream(index).ID()), err)
+			return dataset.SetAside(j.sumsPath(index), err)
 		}
 		for _, q := range e.derived {
 			file.WriteQuantity(q.Name, index, q.Values)
@@ -143,34 +142,49 @@ func (j *Job) assembleStatistics() error {
 		return file.Write(index, e.Mean.Fields, e.RMS.Fields)
 	})
 	if err != nil {
-		return err
+		return cmp.Or(j.checkStillNewest(path), err)
 	}
 	file.WriteSummaries(summaries, solver.StatusNames)
-	return file.Close()
+	return file.CloseIf(func() error { return j.checkStillNewest(path) })
+}
+
+func (j *Job) kept() dataset.Kept {
+	return dataset.Kept{Streams: j.streamIDs(), Keep: j.Settings.Ensemble.Keep, Parameters: j.allColumns()}
+}
+
+// realizationsAreCurrent reports whether realizations.h5 has the job's settings and knows every shard.
+func (j *Job) realizationsAreCurrent(catalog dataset.Catalog) bool {
+	stored, err := j.dataset.ReadAssembled()
+	unknown := func(name string) bool { return !slices.Contains(stored.Shards, name) }
+	return err == nil && stored.Format == dataset.FormatVersion && j.sameData(stored.Settings) && !slices.ContainsFunc(catalog.Shards(), unknown)
 }
 
 func (j *Job) assembleRealizations() error {
 	catalog, err := j.dataset.Catalog(dataset.SetAside)
-	if err != nil {
+	if err != nil || j.realizationsAreCurrent(catalog) {
 		return err
 	}
-	if settings, shards, err := j.dataset.ViewedShards(); err == nil && j.sameData(settings) && slices.Equal(shards, catalog.Shards()) {
-		return nil
+	check := func() error {
+		return cmp.Or(j.checkStillNewest(j.dataset.StatisticsPath()), j.checkStillNewest(j.dataset.RealizationsPath()))
 	}
-	if err := removeFiles(j.dataset.RealizationsPath()); err != nil {
+	if err := check(); err != nil {
 		return err
 	}
-	if len(catalog.Rows) > dataset.MostShards {
-		if err := j.dataset.Merge(catalog, dataset.MostShards); err != nil {
-			return err
+	kept := j.kept()
+	for index, stream := range kept.Streams {
+		if catalog.Missing(stream, kept.Keep) == nil {
+			continue
 		}
-		return j.assembleRealizations()
-	}
-	streams, keep := j.streamIDs(), j.Settings.Ensemble.Keep
-	for index := range streams {
-		if catalog.Missing(streams[index], keep) != nil && j.caseOf(index).Unfit().Status == solver.Valid {
+		if j.caseOf(index).Unfit().Status == solver.Valid {
 			return fmt.Errorf("kept realizations of case %d have gone from %s: simulate again", index, j.Out)
 		}
+		delete(catalog.Runs, stream) // an earlier release ran it
 	}
-	return j.dataset.WriteRealizations(catalog, streams, keep, j.columns())
+	return j.dataset.WriteRealizations(catalog, kept, func(done float64) error {
+		if j.Stop.Load() {
+			return ErrStopped
+		}
+		j.Progress.Update("assemble", min(done, 0.99), "realizations")
+		return nil
+	}, check)
 }

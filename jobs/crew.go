@@ -16,14 +16,30 @@ type member struct {
 	sums          *solver.Sums
 	kept          *dataset.Realization
 	busy, writing time.Duration
+
+	flight *solver.Flight
+	flown  time.Duration // by the flight
+}
+
+// keeper takes the realizations that are to be kept, each with its offset in its span.
+type keeper struct {
+	grid  dataset.Grid
+	write func(offset int, r *dataset.Realization) error
 }
 
 // begin starts a case with empty sums.
-func (c *crew) begin(e ensemble) {
+func (c *crew) begin(e ensemble, rounding solver.Rounding) {
 	threads.Split(len(c.members), len(c.members), func(thread, _, _ int) {
 		m := &c.members[thread]
-		m.runner, m.sums = nil, e.plan.NewSums(m.sums)
+		m.runner, m.sums = e.newRunner(), e.plan.NewSums(m.sums) // made on its own core, it shares no cache line
 	})
+	c.setRounding(rounding)
+}
+
+func (c *crew) setRounding(rounding solver.Rounding) {
+	for _, m := range c.members {
+		m.sums.Rounding = rounding
+	}
 }
 
 func (e ensemble) newRunner() *solver.Runner {
@@ -33,46 +49,65 @@ func (e ensemble) newRunner() *solver.Runner {
 	return e.plan.NewRunner(e.plan.Euler())
 }
 
-// realize computes a span, and gives keep each realization to be kept, with its offset in the
-// span. It returns the time that a thread spent in keep, on average.
-func (c *crew) realize(e ensemble, s span, grid dataset.Grid, keep func(int, *dataset.Realization) error) (writing time.Duration, err error) {
-	err = threads.Each(s.to-s.from, len(c.members), func(thread, offset int) error {
-		m, start := &c.members[thread], time.Now()
-		if m.runner == nil { // made on the core that will use it, it shares no cache line with another's
-			m.runner = e.newRunner()
-		}
-		if s.keep && m.kept == nil {
-			m.kept = grid.NewRealization()
-		}
-		log := m.runner.Realize(e.stream, s.from+offset, func(snapshot int, line *solver.Line) {
-			if s.sum {
-				m.sums.Observe(snapshot, line)
-			}
-			if s.keep {
-				keepSnapshot(m.kept, snapshot, line)
-			}
-		})
-		if s.sum {
-			m.sums.Finish(log)
-			m.busy += time.Since(start)
-		}
-		if !s.keep {
-			return nil
-		}
-		defer func(start time.Time) { m.writing += time.Since(start) }(time.Now())
-		m.kept.Eddies = convertEddies(m.kept.Eddies, log)
-		return keep(offset, m.kept)
+// realize computes a span. It returns the time that a thread spent on writing, on average.
+func (c *crew) realize(e ensemble, s span, keep keeper) (time.Duration, error) {
+	err := threads.Each(s.to-s.from, len(c.members), func(thread, offset int) error {
+		m := &c.members[thread]
+		run := func(observe solver.Observer) []solver.Eddy { return m.runner.Realize(e.stream, s.from+offset, observe) }
+		return m.gather(run, s, offset, keep)
 	})
-	for i := range c.members {
-		writing, c.members[i].writing = writing+c.members[i].writing, 0
+	return c.takeWritingTime(), err
+}
+
+// land is realize for a span whose realizations the first members have flown.
+func (c *crew) land(_ ensemble, s span, keep keeper) (time.Duration, error) {
+	err := threads.Each(s.to-s.from, len(c.members), func(_, offset int) error {
+		m := &c.members[offset]
+		if s.sum {
+			m.busy += m.flown
+		}
+		return m.gather(m.flight.Land, s, offset, keep)
+	})
+	return c.takeWritingTime(), err
+}
+
+// gather sums and keeps, as its span says, the realization that run shows.
+func (m *member) gather(run func(solver.Observer) []solver.Eddy, s span, offset int, keep keeper) error {
+	start := time.Now()
+	if s.keep && m.kept == nil {
+		m.kept = keep.grid.NewRealization()
 	}
-	return writing / time.Duration(len(c.members)), err
+	log := run(func(snapshot int, line *solver.Line) {
+		if s.sum {
+			m.sums.Observe(snapshot, line)
+		}
+		if s.keep {
+			keepSnapshot(m.kept, snapshot, line)
+		}
+	})
+	if s.sum {
+		m.sums.Finish(log)
+		m.busy += time.Since(start)
+	}
+	if !s.keep {
+		return nil
+	}
+	defer func(start time.Time) { m.writing += time.Since(start) }(time.Now())
+	m.kept.Eddies = convertEddies(m.kept.Eddies, log)
+	return keep.write(offset, m.kept)
 }
 
 func keepSnapshot(r *dataset.Realization, snapshot int, line *solver.Line) {
 	for field, profile := range line.Fields {
 		line.Float32(r.Fields[field][snapshot*len(profile):], field)
 	}
+}
+
+func (c *crew) takeWritingTime() (writing time.Duration) {
+	for i := range c.members {
+		writing, c.members[i].writing = writing+c.members[i].writing, 0
+	}
+	return writing / time.Duration(len(c.members))
 }
 
 // takeBusyTime returns the core time of the realizations summed since it was last called.

@@ -2,13 +2,10 @@ package jobs
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"eddyline/configs"
 	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 )
@@ -24,37 +21,42 @@ const (
 
 func (j *Job) path(name string) string { return filepath.Join(j.Out, name) }
 
-// recordConfig makes the output directory and writes config.toml. Results of other settings go
-// first, so that they cannot pass for these.
-func (j *Job) recordConfig() error {
+func (j *Job) hasModel() bool { return fileExists(j.path(modelFile)) }
+
+// enterDirectory makes the output directory, if the job may record those sections of its settings there.
+func (j *Job) enterDirectory(sections []string) error {
+	if own, err := finishedData(j.Out); j.Data != "" && err == nil && !j.sameData(own.Settings) {
+		return usagef("%s has a dataset of its own, which is not that of --data: choose another --out", j.Out)
+	}
+	if err := j.checkConfig(sections); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(j.Out, 0o777); err != nil {
 		return atomicfile.Explain(j.Out, err)
 	}
-	if own, err := dataset.ReadManifest(j.Out); j.Data != "" && err == nil && !j.sameData(own.Settings) {
-		return usagef("%s has a dataset of its own, which is not that of --data: choose another --out", j.Out)
-	}
 	atomicfile.RemoveAbandoned(j.Out)
-	settings := j.Settings.TOML(configs.AllSections, true)
-	old, _ := os.ReadFile(j.path(configFile))
-	if _, oldSettings, _ := strings.Cut(string(old), "\n\n"); oldSettings == settings {
-		return nil
-	} else if !strings.HasPrefix(string(old), configHeading) { // no run has been here
-		for _, name := range []string{configFile, metricsFile, errorsFile, reportFile} {
-			if fileExists(j.path(name)) && (name != reportFile || !fileExists(j.path(scalingFile))) {
-				return usagef("%s was not written by a run here, and would be replaced: rename it, or choose another --out", j.path(name))
-			}
-		}
-	}
-	if err := j.removeResults(); err != nil {
-		return err
-	}
-	return atomicfile.WriteText(j.path(configFile), fmt.Sprintf("%s (commit %s).\n\n%s", configHeading, Commit(), settings))
+	return nil
 }
 
-const configHeading = "# Every effective setting of this run, as written by Eddyline"
+// finishedData describes the results in a directory or, while there are none, the data asked of it.
+func finishedData(dir string) (dataset.Provenance, error) {
+	finished, finishedErr := dataset.ReadProvenance(dataset.Dataset{Dir: dir}.StatisticsPath())
+	if finishedErr == nil {
+		return finished, nil
+	}
+	requested, err := dataset.ReadManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return requested, finishedErr
+	}
+	return requested, err
+}
 
-func (j *Job) removeResults() error {
-	return removeFiles(j.path(metricsFile), j.path(errorsFile), j.path(reportFile))
+// requestedData describes the data last asked of a directory or, if that is not known, its results.
+func requestedData(dir string) (dataset.Provenance, error) {
+	if requested, err := dataset.ReadManifest(dir); err == nil {
+		return requested, nil
+	}
+	return finishedData(dir)
 }
 
 func removeFiles(paths ...string) error {

@@ -3,6 +3,7 @@ package jobs
 import (
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
@@ -13,8 +14,11 @@ import (
 
 // The bytes that a dataset takes.
 const (
-	keptBytes = 4       // a value of a kept realization
-	eddyBytes = 32 + 31 // a kept eddy, in its shard and in realizations.h5
+	keptValueBytes = 4
+	eddyBytes      = 31
+	chunkBytes     = 20   // the checksum and the index entry of a chunk of an assembled file
+	sumsFileBytes  = 6200 // that a file of sums has besides them
+	blockBytes     = 4096 // a file takes a whole number of these
 )
 
 func (j *Job) valuesPerCase() float64 {
@@ -23,24 +27,33 @@ func (j *Job) valuesPerCase() float64 {
 
 // caseBytes is the size of one case's sums, and of its statistics.
 func (j *Job) caseBytes() (sums, statistics float64) {
-	statistics = 2 * 8 * j.valuesPerCase()
+	statistics = 2 * (8*j.valuesPerCase() + chunkBytes*float64(len(j.dataset.Fields)))
 	for _, q := range j.quantities() {
-		statistics += 8 * float64(len(q.Values))
+		statistics += 8*float64(j.sizeOf(q)) + chunkBytes
 	}
 	return 8 * float64(j.caseOf(0).SumValues()), statistics
 }
 
+// keptBytes is the size of one case's kept realizations, if each has so many eddies.
+func (j *Job) keptBytes(eddies float64) float64 {
+	each := j.valuesPerCase()*keptValueBytes + chunkBytes*float64(len(j.dataset.Fields)) + eddies*eddyBytes
+	return float64(j.Settings.Ensemble.Keep) * each
+}
+
 // datasetBytes is the size of the finished dataset, given its cases that are fit to run and their
 // mean number of eddies.
-func (j *Job) datasetBytes(fit int, eddies float64) float64 {
+func (j *Job) datasetBytes(fit, eddies float64) float64 {
 	sums, statistics := j.caseBytes()
-	kept := float64(j.Settings.Ensemble.Keep) * (j.valuesPerCase()*keptBytes + eddies*eddyBytes)
-	return float64(len(j.points))*statistics + float64(fit)*(sums+kept)
+	sumsFile := math.Ceil((sums+sumsFileBytes)/blockBytes) * blockBytes
+	return float64(j.cases.Len())*statistics + fit*(sumsFile+j.keptBytes(eddies))
 }
 
 // checkRoom refuses a run that is sure to fill the disk. Quotas cannot be seen from here.
 func (j *Job) checkRoom(fit int) error {
-	needed := j.datasetBytes(fit, 0) - float64(directoryBytes(j.Out))
+	needed := j.datasetBytes(float64(fit), 0) - float64(directoryBytes(j.Out))
+	if !fileExists(j.dataset.RealizationsPath()) { // it is copied from the shards before they go
+		needed += float64(fit) * j.keptBytes(0)
+	}
 	if free, err := freeBytes(j.Out); err != nil {
 		return atomicfile.Explain(j.Out, err)
 	} else if needed > float64(free) {

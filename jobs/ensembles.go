@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,13 +24,20 @@ type ensemble struct {
 	advancer     func() solver.Advancer // called once for each thread; nil for Euler
 }
 
+// stock is what a store has when a production begins.
+type stock struct {
+	Sums      dataset.Inventory
+	Kept      dataset.Catalog
+	Protected []int // sums over these numbers of realizations are no mere checkpoints, and stay
+}
+
 // production is one rank's part in computing ensembles into a dataset.
 type production struct {
 	Session
-	team    *parallel.Team
-	store   dataset.Dataset
-	catalog dataset.Catalog
-	report  func(fractionOfCase float64)
+	team   *parallel.Team
+	store  dataset.Dataset
+	stock  stock
+	report func(fractionOfCase float64)
 
 	crew      crew
 	pacer     *pacer
@@ -40,10 +49,19 @@ type production struct {
 	timing    Timing
 }
 
+// work is an ensemble in progress.
+type work struct {
+	ensemble
+	header   dataset.Header // of the sums so far
+	saved    int            // the realizations in the sums on file
+	lastSave time.Time
+	overdue  bool // stored flights have landed, whose files the next checkpoint frees
+}
+
 // produce brings the store up to count ensembles. Teams take them in order, so the costliest
 // should come first.
-func (s Session) produce(stage string, store dataset.Dataset, catalog dataset.Catalog, count int, at func(int) ensemble) (Timing, error) {
-	p := &production{Session: s, team: s.World.NewTeam(count), store: store, catalog: catalog}
+func (s Session) produce(stage string, store dataset.Dataset, have stock, count int, at func(int) ensemble) (Timing, error) {
+	p := &production{Session: s, team: s.World.NewTeam(count), store: store, stock: have}
 	p.crew.members = make([]member, s.World.Threads)
 	p.pacer = newPacer(p.team.Collect(int64(s.World.Threads)))
 	p.report = func(fraction float64) {
@@ -74,30 +92,34 @@ func (s Session) produce(stage string, store dataset.Dataset, catalog dataset.Ca
 func (p *production) complete(e ensemble) (halted bool) {
 	header, err := parallel.FromLeader(p.team.Group, func() (dataset.Header, error) { return p.resume(e) })
 	p.err = cmp.Or(p.err, err)
-	todo := spans(header.Realizations, e.realizations, p.catalog.Missing(e.stream.ID(), e.keep))
+	todo := spans(header.Realizations, e.realizations, p.stock.Kept.Missing(e.stream.ID(), e.keep))
 	if len(todo) > 0 && !p.team.Leads() {
-		p.crew.begin(e)
+		p.crew.begin(e, roundingOf(header))
 	}
 	p.pacer.restart()
-	saved, lastSave, took := header.Realizations, time.Now(), time.Duration(0)
+	w := &work{ensemble: e, header: header, saved: header.Realizations, lastSave: time.Now()}
+	var took time.Duration
 	for {
-		meeting := p.meet(took, time.Since(lastSave) >= p.Checkpoint)
+		meeting := p.meet(w, took)
 		if meeting.failed {
 			return true
 		}
-		header.Seconds += meeting.seconds
-		if header.Realizations > saved && (meeting.halt || meeting.due || len(todo) == 0) {
-			p.save(e, header)
-			saved, lastSave = header.Realizations, time.Now()
+		p.pacer.learn(meeting.took)
+		if meeting.halt || meeting.due || len(todo) == 0 {
+			p.save(w)
 		}
 		if meeting.halt || len(todo) == 0 {
 			return meeting.halt
 		}
 
 		own, end := p.pacer.next(todo[0], p.team.Rank())
-		took = p.round(e, own)
+		if !p.pacer.oneEach() {
+			took = p.round(w, own, p.crew.realize)
+		} else if took, halted = p.flownRound(w, own, todo[0].from, end); halted {
+			return true
+		}
 		if own.sum {
-			header.Realizations = end
+			w.header.Realizations = end
 		}
 		if todo[0].from = end; end == todo[0].to {
 			todo = todo[1:]
@@ -106,43 +128,62 @@ func (p *production) complete(e ensemble) (halted bool) {
 	}
 }
 
-// resume is the leader's start on an ensemble: its own sums begin as those on file.
+// resume is the leader's start on an ensemble: its own sums begin as the best on file.
 func (p *production) resume(e ensemble) (dataset.Header, error) {
 	defer spend(&p.timing.IO)()
 	id := e.stream.ID()
-	header, err := p.store.ReadSums(id, nil)
-	if err == nil && header.Realizations >= e.realizations && p.catalog.Missing(id, e.keep) == nil {
+	count := p.stock.Sums.Best(id, e.realizations)
+	if count == e.realizations && p.stock.Kept.Missing(id, e.keep) == nil {
+		header, err := readSums(p.store, e.plan, id, count, nil)
+		if err == nil {
+			return header, nil
+		}
+	}
+	empty := emptyHeader(e.plan)
+	p.crew.begin(e, roundingOf(empty))
+	if count == 0 {
+		return empty, nil
+	}
+	header, err := readSums(p.store, e.plan, id, count, p.crew.members[0].sums)
+	switch {
+	case err == nil:
+		p.crew.setRounding(roundingOf(header))
 		return header, nil
+	case errors.Is(err, errCoarse):
+		p.Progress.Note(fmt.Sprintf("%s %v, and is computed anew", p.store.SumsPath(id, count), errCoarse))
+		err = nil
+	case errors.Is(err, fs.ErrNotExist): // another job has overtaken it
+		err = nil
 	}
-	if p.crew.begin(e); err == nil {
-		header, err = p.store.ReadSums(id, p.crew.members[0].sums.Values)
-	}
-	if errors.Is(err, dataset.ErrDamaged) {
-		p.Progress.Note(fmt.Sprintf("%v; remaking it", err))
-		p.crew.begin(e)
-		return dataset.Header{}, removeFiles(p.store.SumsPath(id))
-	}
-	return header, err
+	p.crew.begin(e, roundingOf(empty))
+	return empty, p.setAsideAndGoOn(p.store.SumsPath(id, count), err)
 }
 
 // meeting is what the ranks of a team learn of each other between rounds.
 type meeting struct {
 	halt, failed bool
 	due          bool    // a checkpoint is
-	seconds      float64 // of all cores, in the last round
+	took         []int64 // each rank's nanoseconds in the last round
+}
+
+func oneIf(yes bool) int64 {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 // meet ends a round, which took this rank so long.
-func (p *production) meet(took time.Duration, due bool) meeting {
+func (p *production) meet(w *work, took time.Duration) meeting {
 	defer spend(&p.timing.Communication)()
-	count := map[bool]int64{true: 1}
-	halt, all := p.team.Meet(p.err != nil || p.Stop.Load(), count[p.err != nil], count[due], int64(took), int64(p.crew.takeBusyTime()))
-	p.pacer.learn(all[2])
-	return meeting{halt, sum(all[0]) > 0, sum(all[1]) > 0, time.Duration(sum(all[3])).Seconds()}
+	failed, due := p.err != nil, w.overdue || time.Since(w.lastSave) >= p.Checkpoint
+	halt, all := p.team.Meet(failed || p.Stop.Load(), oneIf(failed), oneIf(due), int64(took), int64(p.crew.takeBusyTime()))
+	w.header.Seconds += time.Duration(sum(all[3])).Seconds()
+	return meeting{halt: halt, failed: sum(all[0]) > 0, due: sum(all[1]) > 0, took: all[2]}
 }
 
-// round computes this rank's part of a round, and returns the time that it took.
-func (p *production) round(e ensemble, own span) time.Duration {
+// round has the crew compute this rank's part of a round, and returns the time that it took.
+func (p *production) round(w *work, own span, compute func(ensemble, span, keeper) (time.Duration, error)) time.Duration {
 	count := own.to - own.from
 	if p.shard != nil && time.Since(p.shardTime) >= p.Checkpoint {
 		p.sealShard()
@@ -155,10 +196,11 @@ func (p *production) round(e ensemble, own span) time.Duration {
 		if p.shard == nil {
 			p.shard, p.shardTime = p.store.CreateShard(), time.Now()
 		}
-		firstRow = p.shard.Reserve(e.stream.ID(), own.from, count)
+		firstRow = p.shard.Reserve(w.stream.ID(), own.from, count)
 	}
 	start := time.Now()
-	writing, err := p.crew.realize(e, own, p.store.Grid, func(offset int, r *dataset.Realization) error { return p.shard.Write(firstRow+offset, r) })
+	write := func(offset int, r *dataset.Realization) error { return p.shard.Write(firstRow+offset, r) }
+	writing, err := compute(w.ensemble, own, keeper{p.store.Grid, write})
 	took := time.Since(start)
 	p.err = err
 	p.timing.IO += writing.Seconds()
@@ -167,16 +209,33 @@ func (p *production) round(e ensemble, own span) time.Duration {
 }
 
 // save sums the team's statistics, and lets the leader store them while the work goes on.
-func (p *production) save(e ensemble, header dataset.Header) {
+func (p *production) save(w *work) {
+	header, before, id := w.header, w.saved, w.stream.ID()
+	w.saved, w.lastSave, w.overdue = header.Realizations, time.Now(), false
+	if header.Realizations == before {
+		return
+	}
 	p.awaitWriter()
 	defer spend(&p.timing.Communication)()
 	own := p.crew.gatherSums()
 	if p.total == nil {
 		p.total = make([]int64, len(own))
 	}
-	if p.team.SumInt64(p.total, own); p.team.Leads() {
-		p.writer.Go(func() error { return p.store.WriteSums(e.stream.ID(), header, p.total) })
+	p.team.SumInt64(p.total, own)
+	if !p.team.Leads() {
+		return
 	}
+	p.writer.Go(func() error {
+		if err := p.store.WriteSums(id, header, p.total); err != nil {
+			return err
+		}
+		if before > 0 && !slices.Contains(p.stock.Protected, before) {
+			if err := p.store.RemoveSums(id, before); err != nil {
+				return err
+			}
+		}
+		return p.store.RemoveFlights([]int64{id}, header.Realizations)
+	})
 }
 
 func (p *production) awaitWriter() {

@@ -38,9 +38,12 @@ func (e *evaluation) writeErrors(rows []row) error {
 		comparison, method string
 		index              int
 	}
-	merged, points := averaged(rows, true), slices.Clone(e.points)
-	for _, c := range e.between {
-		points = append(points, c.Parameters)
+	merged := averaged(rows, true)
+	pointOf := func(index int) configs.Point {
+		if index < e.cases.Len() {
+			return e.cases.At(index)
+		}
+		return e.between[index-e.cases.Len()].Parameters
 	}
 	all, yardsticks := map[key]surrogate.Errors{}, []string{bySampling, byInterpolation, byExactDiffusion}
 	for _, r := range merged {
@@ -50,7 +53,7 @@ func (e *evaluation) writeErrors(rows []row) error {
 		table := csv.NewWriter(w) // it keeps its first error for the end
 		_ = table.Write(slices.Concat(e.caseHeading(), []string{"comparison", "field", "time", "error"}, yardsticks))
 		for _, r := range slices.DeleteFunc(merged, func(r row) bool { return r.Method != byModel }) {
-			first := e.caseColumns(r.Case, points[r.Case])
+			first := e.caseColumns(r.Case, pointOf(r.Case))
 			for _, field := range sortedKeys(r.Errors) {
 				for snapshot, value := range r.Errors[field] {
 					time := strconv.FormatFloat(e.dataset.Times[snapshot], 'g', 12, 64)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -21,6 +20,7 @@ type evaluation struct {
 	*Job
 	*archive
 	trained    *Trained
+	learnt     []surrogate.Case // the training cases
 	references dataset.Dataset
 	converged  []surrogate.Case // the held-out cases that have a reference ensemble
 	between    []surrogate.Case
@@ -39,7 +39,7 @@ func (j *Job) Evaluate() (*Metrics, error) {
 	if err = j.World.Agree(err); err != nil {
 		return nil, err
 	}
-	if err := j.World.OnLeader(j.recordConfig); err != nil {
+	if err := j.World.OnLeader(e.prepare); err != nil {
 		return nil, err
 	}
 	if err := e.produceReferences(); err != nil {
@@ -50,20 +50,48 @@ func (j *Job) Evaluate() (*Metrics, error) {
 		return nil, err
 	}
 	rows = parallel.Gather(j.World.Group, rows)
+	rows, leftOut := splitLeftOut(rows)
+	for _, text := range firstFew(leftOut, "references are invalid") {
+		j.Progress.Note(text)
+	}
 
 	var metrics *Metrics
 	err = j.World.OnLeader(func() (err error) {
 		if metrics, err = e.measure(rows); err != nil {
 			return err
-		} else if err := e.writeErrors(rows); err != nil {
-			return err
 		}
-		return metrics.write(j.path(metricsFile))
+		metrics.LeftOut = leftOut
+		return e.write(metrics, rows)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return metrics, nil
+}
+
+func (e *evaluation) prepare() error {
+	if err := e.checkNames(metricsFile, errorsFile); err != nil {
+		return err
+	}
+	return e.enterDirectory(configs.AllSections)
+}
+
+// write refuses if another job has meanwhile replaced the model, as the metrics would pass for that one's.
+func (e *evaluation) write(metrics *Metrics, rows []row) error {
+	now, err := readTrained(e.path(modelFile), false)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(now.Model.Weights, e.trained.Model.Weights) {
+		return fmt.Errorf("another job has replaced %s while it was evaluated: evaluate again", e.path(modelFile))
+	}
+	if err := e.writeErrors(rows); err != nil {
+		return err
+	}
+	if err := metrics.write(e.path(metricsFile)); err != nil {
+		return err
+	}
+	return e.recordConfig(configs.AllSections)
 }
 
 func (e *evaluation) open() (err error) {
@@ -78,13 +106,16 @@ func (e *evaluation) open() (err error) {
 	if err := e.staleness(modelFile, e.trained, e.digest()); err != nil {
 		return err
 	}
+	e.learnt = e.trainingCases()
 	kind, settings := e.trained.Model.Kind, e.Settings.Evaluation
 	if settings.Converged > 0 && kind != surrogate.Diffusion && (kind != surrogate.Hybrid || settings.Sampled > 0) {
-		e.converged = e.heldOut
+		indices := e.heldOut
 		if kind == surrogate.Realization { // its one case is judged on other realizations
-			e.converged = e.training
+			indices = e.training
 		}
-		e.converged = e.converged[:min(len(e.converged), settings.Cases)]
+		for _, index := range indices[:min(len(indices), settings.Cases)] {
+			e.converged = append(e.converged, e.caseOf(index))
+		}
 	}
 	if settings.Converged > 0 && (kind == surrogate.Mean || kind == surrogate.Statistics) {
 		e.scatterBetween()
@@ -99,10 +130,11 @@ func (e *evaluation) scatterBetween() {
 		ranges[r.Name] = configs.Sweep{From: r.Low, To: r.High, Log: r.Low > 0}
 	}
 	// A sweep that is a Halton sample has used the first points of the sequence.
+	find := e.cases.Index()
 	for n := e.Settings.Sweep.Halton + 1; len(e.between) < e.Settings.Evaluation.Between && len(ranges) > 0; n++ {
-		point := configs.Halton(n, ranges, e.training[0].Parameters)
-		if !slices.ContainsFunc(e.points, func(p configs.Point) bool { return maps.Equal(p, point) }) {
-			e.between = append(e.between, e.caseAt(point, len(e.points)+len(e.between)))
+		point := configs.Halton(n, ranges, e.learnt[0].Parameters)
+		if _, inSweep := find(point); !inSweep {
+			e.between = append(e.between, e.caseAt(point, e.cases.Len()+len(e.between)))
 		}
 	}
 }
@@ -128,29 +160,56 @@ func (e *evaluation) sampledEnsemble(c surrogate.Case) ensemble {
 func (e *evaluation) produceReferences() error {
 	var all []ensemble
 	for _, c := range slices.Concat(e.converged, e.between) {
-		if all = append(all, e.convergedEnsemble(c)); e.trained.Model.Kind == surrogate.Hybrid {
+		if c.Unfit().Status != solver.Valid {
+			continue
+		}
+		all = append(all, e.convergedEnsemble(c))
+		if e.trained.Model.Kind == surrogate.Hybrid {
 			all = append(all, e.sampledEnsemble(c))
 		}
 	}
 	if all == nil {
 		return nil
 	}
-	if err := e.World.OnLeader(e.references.Prepare); err != nil {
+	sums, err := parallel.FromLeader(e.World.Group, func() (dataset.Inventory, error) {
+		if err := e.references.Prepare(); err != nil {
+			return nil, err
+		}
+		return e.references.Inventory()
+	})
+	if err != nil {
 		return err
 	}
-	_, err := e.produce("reference", e.references, dataset.Catalog{}, len(all), func(i int) ensemble { return all[i] })
+	_, err = e.produce("reference", e.references, stock{Sums: sums}, len(all), func(i int) ensemble { return all[i] })
 	return err
 }
 
-// reference reads a reference ensemble's statistics, its eddies a realization, and its core seconds.
-func (e *evaluation) reference(r ensemble) (m surrogate.Moments, eddies, seconds float64, err error) {
-	sums := r.plan.NewSums(nil)
-	header, err := e.references.ReadSums(r.stream.ID(), sums.Values)
-	if err == nil && sums.Count(solver.Overflows) > 0 {
-		err = fmt.Errorf("the ensemble of %v diverged", r.plan.Flow)
+// reference is an ensemble that was made to judge the model by.
+type reference struct {
+	surrogate.Moments
+	eddies  float64      // a realization
+	seconds float64      // of one core
+	fault   solver.Fault // if it is invalid, the rest is not set
+}
+
+func (e *evaluation) reference(r ensemble) (ref reference, err error) {
+	if ref.fault = r.plan.Unfit(); ref.fault.Status != solver.Valid {
+		return ref, nil
 	}
-	m.Set(sums)
-	return m, float64(sums.Count(solver.Eddies)) / float64(r.realizations), header.Seconds, dataset.SetAside(e.references.SumsPath(r.stream.ID()), err)
+	sums, id := r.plan.NewSums(nil), r.stream.ID()
+	header, err := readSums(e.references, r.plan, id, r.realizations, sums)
+	if err != nil {
+		return ref, dataset.SetAside(e.references.SumsPath(id, r.realizations), err)
+	}
+	if r.advancer != nil && sums.Count(solver.Overflows) > 0 {
+		return ref, fmt.Errorf("the ensemble of %v diverged", r.plan.Flow)
+	}
+	if r.advancer == nil { // a hybrid's own ensemble is judged by its errors
+		ref.fault = sums.Unfit()
+	}
+	ref.Set(sums)
+	ref.eddies, ref.seconds = float64(sums.Count(solver.Eddies))/float64(r.realizations), header.Seconds
+	return ref, nil
 }
 
 // runTrials does this rank's share of the trials.

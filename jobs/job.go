@@ -3,12 +3,14 @@
 package jobs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -79,6 +81,7 @@ type Request struct {
 	Overrides []string
 	Out, Data string // Data is empty, or another run's directory
 	Retrain   bool   // replace a model that was trained on other settings or data
+	Drop      bool   // let the sweep leave out cases that are finished
 }
 
 // Job is a request whose config has been read and checked.
@@ -87,8 +90,11 @@ type Job struct {
 	Request
 	Settings *configs.Config
 
-	points  []configs.Point // the cases
-	dataset dataset.Dataset
+	cases       configs.CaseList
+	table       solver.Table   // the flow, if its kind is profile
+	streamIDs   func() []int64 // of every case
+	dataset     dataset.Dataset
+	replaceable []string // the settings of results that a simulation has been allowed to replace
 
 	givenGPUs      bool        // on any rank, since ranks on unlike devices would round their weights apart
 	gpu            *fno.Device // once opened
@@ -105,7 +111,7 @@ func (s Session) Open(request Request) (*Job, error) {
 	if err = s.World.Agree(Usage(err)); err != nil {
 		return nil, err
 	}
-	granted := s.World.Collect(map[bool]int64{true: 1}[givenGPUs()])
+	granted := s.World.Collect(oneIf(givenGPUs()))
 	j, err := s.newJob(request, settings)
 	if err == nil {
 		j.givenGPUs = slices.Max(granted) > 0
@@ -117,49 +123,56 @@ func (r Request) load() (*configs.Config, error) {
 	var stored dataset.Provenance
 	if r.Data != "" {
 		var err error
-		if stored, err = readManifest(r.Data); err != nil {
-			return nil, err
+		if stored, err = finishedData(r.Data); err != nil {
+			return nil, explainNoDataset(r.Data, err)
 		}
 	}
 	return configs.Load(r.Config, r.Overrides, stored.Settings)
 }
 
-func readManifest(dir string) (dataset.Provenance, error) {
-	stored, err := dataset.ReadManifest(dir)
+func explainNoDataset(dir string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return stored, usagef("%s holds no dataset", dir)
+		return usagef("%s holds no dataset", dir)
 	}
-	return stored, err
+	return err
 }
 
-// OpenDirectory returns the job of the dataset in a directory.
+// OpenDirectory returns the job of the results in a directory.
 func (s Session) OpenDirectory(dir string) (*Job, error) {
-	stored, err := readManifest(dir)
-	var settings *configs.Config
-	if err == nil {
-		settings, err = configs.Parse(dir, stored.Settings)
+	j, err := s.storedJob(Request{Out: dir}, finishedData)
+	return j, s.World.Agree(err)
+}
+
+// storedJob returns the job of the data that describe finds in the request's dataset.
+func (s Session) storedJob(request Request, describe func(dir string) (dataset.Provenance, error)) (*Job, error) {
+	dir := cmp.Or(request.Data, request.Out)
+	stored, err := describe(dir)
+	if err != nil {
+		return nil, explainNoDataset(dir, err)
 	}
-	if err = s.World.Agree(err); err != nil {
+	settings, err := configs.Parse(dir, stored.Settings)
+	if err != nil {
 		return nil, err
 	}
-	return s.newJob(Request{Out: dir}, settings)
+	return s.newJob(request, settings)
 }
 
 func (s Session) newJob(request Request, settings *configs.Config) (*Job, error) {
-	j := &Job{Session: s, Request: request, Settings: settings, points: settings.Cases(), givenGPUs: givenGPUs()}
-	for _, point := range j.points {
-		if err := physics(settings, point).Check(); err != nil {
-			return nil, usagef("case %s: %w", settings.Describe(point), err)
+	j := &Job{Session: s, Request: request, Settings: settings, cases: settings.Cases(), givenGPUs: givenGPUs()}
+	j.table, j.streamIDs = tableOf(settings), sync.OnceValue(j.listStreamIDs)
+	// What the solver cannot run is worst at a corner.
+	for _, corner := range settings.Corners() {
+		if _, err := solver.NewPlan(j.physics(corner)); err != nil {
+			return nil, usagef("case %s: %w", settings.Describe(corner), err)
 		}
 	}
-	first := physics(settings, j.points[0])
 	j.dataset = dataset.Dataset{
-		Dir:        request.Out,
+		Dir:        cmp.Or(request.Data, request.Out),
 		Provenance: dataset.Provenance{Commit: Commit(), Sampler: solver.SamplerVersion, Settings: settings.TOML(configs.DataSections, false)},
-		Grid:       gridOf(first),
+		Grid:       gridOf(j.physics(j.cases.At(0))),
 	}
-	if request.Data != "" {
-		j.dataset.Dir = request.Data
+	if settings.Ensemble.Diagnostics {
+		j.dataset.Gathered = fmt.Sprint("diagnostics after ", settings.Time.SpinUp)
 	}
 	return j, nil
 }

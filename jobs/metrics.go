@@ -2,7 +2,13 @@ package jobs
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,6 +21,8 @@ import (
 
 // Triple is an error at 25, 50 and 100 % of the end time.
 type Triple = [3]float64
+
+const metricsFormat = 1
 
 // Metrics is the contents of metrics.json. docs/surrogates.md explains each entry.
 type Metrics struct {
@@ -29,6 +37,7 @@ type Metrics struct {
 	Worth      map[string]float64                      `json:"worth"`
 	Article    *Article                                `json:"article,omitempty"`
 	Losses     []float64                               `json:"losses"`
+	LeftOut    []string                                `json:"left_out,omitempty"` // references that were invalid
 	Devices    []string                                `json:"training_devices,omitempty"`
 	DataDigest string                                  `json:"data_digest"`
 	Data       string                                  `json:"data,omitempty"` // the directory of --data, relative to the run's
@@ -80,7 +89,7 @@ func triples(errors surrogate.Errors) map[string]Triple {
 func (e *evaluation) measure(rows []row) (*Metrics, error) {
 	model := e.trained.Model
 	m := &Metrics{
-		Format: dataset.FormatVersion, Kind: model.Kind, Parameters: model.Network.Size(),
+		Format: metricsFormat, Kind: model.Kind, Parameters: model.Network.Size(),
 		Errors: map[string]map[string]Triple{}, Yardsticks: map[string]map[string]map[string]Triple{},
 		Costs: map[string]float64{}, Worth: map[string]float64{},
 		Article: articleFor(e.Settings), Losses: e.trained.Losses,
@@ -119,9 +128,9 @@ func (e *evaluation) measure(rows []row) (*Metrics, error) {
 // addCosts sets the solver's and the training's costs beside the rollout's, all for one core.
 func (e *evaluation) addCosts(m *Metrics) error {
 	realizations := 0
-	for index := range e.points {
-		header, err := e.dataset.ReadSums(e.streams[index], nil)
-		if err != nil {
+	for _, stream := range e.streams {
+		header, err := e.dataset.ReadSums(stream, e.Settings.Ensemble.Realizations, nil)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		m.Costs["dataset"] += header.Seconds
@@ -155,6 +164,27 @@ func (e *evaluation) addCosts(m *Metrics) error {
 		}
 	}
 	return nil
+}
+
+// readMetrics returns nil if a directory has none of Eddyline's.
+func readMetrics(dir string) (m *Metrics, err error) {
+	path := filepath.Join(dir, metricsFile)
+	if !isOwn(path, metricsFile) {
+		return nil, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, &m); err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w): evaluate again", path, err)
+	}
+	return m, nil
+}
+
+// describes reports whether the metrics are those of a model.
+func (m *Metrics) describes(t *Trained) bool {
+	return m.DataDigest == t.DataDigest && slices.Equal(m.Losses, t.Losses)
 }
 
 func (m *Metrics) write(path string) error {

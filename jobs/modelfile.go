@@ -12,6 +12,7 @@ import (
 	"eddyline/internal/vector"
 	"eddyline/io/dataset"
 	"eddyline/io/tensors"
+	"eddyline/solver"
 	"eddyline/surrogate"
 	"eddyline/surrogate/fno"
 )
@@ -20,12 +21,14 @@ import (
 type Trained struct {
 	Model *surrogate.Model `json:"model"`
 	dataset.Provenance
-	DataDigest  string    `json:"data_digest"`
-	Steps       int       `json:"steps"`
-	Losses      []float64 `json:"losses"` // the mean of each epoch's steps
-	Seconds     float64   `json:"seconds"`
-	CoreSeconds float64   `json:"core_seconds"`
-	Devices     []string  `json:"devices,omitempty"` // that rank 0 has trained on
+	DataDigest  string                `json:"data_digest"`
+	Data        string                `json:"data,omitempty"` // the directory of --data, relative to the run's
+	Invalid     map[int]solver.Status `json:"invalid_cases"`  // by index in the sweep; nil if the model is too old to say
+	Steps       int                   `json:"steps"`
+	Losses      []float64             `json:"losses"` // the mean of each epoch's steps
+	Seconds     float64               `json:"seconds"`
+	CoreSeconds float64               `json:"core_seconds"`
+	Devices     []string              `json:"devices,omitempty"` // that rank 0 has trained on
 	// CompileSeconds is the time that rank 0 took to compile for GPUs and check them. It is no part of Seconds.
 	CompileSeconds float64 `json:"compile_seconds,omitempty"`
 
@@ -45,10 +48,10 @@ func parts(state *fno.State, withOptimiser bool) map[string]*[]float32 {
 	return map[string]*[]float32{"": &state.Weights}
 }
 
-func (t *Trained) write(path string, withOptimiser bool) error {
+func (t *Trained) file(withOptimiser bool) (tensors.File, error) {
 	record, err := json.Marshal(t)
 	if err != nil {
-		return err
+		return tensors.File{}, err
 	}
 	file := tensors.File{Tensors: map[string]tensors.Tensor{}, Metadata: map[string]string{recordKey: string(record)}}
 	for _, tensor := range t.Model.Network.Tensors() {
@@ -56,7 +59,7 @@ func (t *Trained) write(path string, withOptimiser bool) error {
 			file.Tensors[prefix+tensor.Name] = tensors.Tensor{Shape: tensor.Shape, Values: tensor.Gather(*flat)}
 		}
 	}
-	return file.Write(path)
+	return file, nil
 }
 
 func readTrained(path string, withOptimiser bool) (*Trained, error) {
@@ -124,6 +127,8 @@ func (j *Job) stored(name, digest string) (*Trained, error) {
 		return trained, nil
 	} else if j.Retrain || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if trained == nil {
+		return nil, fmt.Errorf("%w; --retrain sets it aside, and trains anew", err)
 	}
 	return nil, err
 }

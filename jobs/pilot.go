@@ -19,10 +19,14 @@ type pilot struct {
 	point           configs.Point
 	seconds, eddies float64 // a realization
 	fault           solver.Fault
+	share           float64 // of a realization that the trial got through; 1 if it finished any
 }
 
 // pilotTime is how long each measurement goes on, unless one repeat takes longer.
 const pilotTime = 150 * time.Millisecond
+
+// pilotsTime is the most that all corners together may take over their first realizations.
+const pilotsTime = 3 * time.Second
 
 // timeEach returns the mean seconds of work, repeated for about pilotTime.
 func timeEach(work func(repeat int)) float64 {
@@ -36,22 +40,37 @@ func timeEach(work func(repeat int)) float64 {
 func (j *Job) runPilots() (pilots []pilot, err error) {
 	corners := j.Settings.Corners()
 	for i, point := range corners {
-		plan, err := solver.NewPlan(physics(j.Settings, point))
-		if err != nil {
-			return nil, usagef("the corner %s: %w", j.Settings.Describe(point), err)
-		} else if j.Stop.Load() {
+		pilots = append(pilots, j.runPilot(point, pilotsTime/time.Duration(len(corners))))
+		if j.Stop.Load() {
 			return nil, errInterrupted
 		}
-		runner, sums, p := plan.NewRunner(plan.Euler()), plan.NewSums(nil), pilot{point: point, fault: plan.Unfit()}
-		p.seconds = timeEach(func(index int) { sums.Finish(runner.Realize(plan.Stream(0).Branch("pilot"), index, sums.Observe)) })
-		p.eddies = float64(sums.Count(solver.Eddies)) / float64(sums.Count(solver.Realizations))
-		if p.fault.Status == solver.Valid {
-			p.fault = sums.Unfit()
-		}
-		pilots = append(pilots, p)
 		j.Progress.Update("pilot", float64(i+1)/float64(len(corners)), "")
 	}
 	return pilots, nil
+}
+
+// runPilot goes by the beginning of a realization that takes longer than the limit.
+func (j *Job) runPilot(point configs.Point, limit time.Duration) pilot {
+	plan := j.caseAt(point, 0).Plan
+	runner, stream := plan.NewRunner(plan.Euler()), plan.Stream(0).Branch("pilot")
+	flight, start := runner.NewFlight(stream, 0, nil), time.Now()
+	flight.Fly(func() bool { return time.Since(start) < limit && !j.Stop.Load() })
+	p := pilot{point: point, fault: plan.Unfit(), share: flight.Fraction()}
+	if !flight.Done() {
+		p.seconds, p.eddies = time.Since(start).Seconds()/p.share, float64(len(flight.Log()))/p.share
+		return p
+	}
+
+	sums := plan.NewSums(nil)
+	sums.Finish(flight.Land(sums.Observe))
+	if p.seconds = time.Since(start).Seconds(); p.seconds < pilotTime.Seconds() {
+		p.seconds = timeEach(func(index int) { sums.Finish(runner.Realize(stream, 1+index, sums.Observe)) })
+	}
+	p.eddies = float64(sums.Count(solver.Eddies)) / float64(sums.Count(solver.Realizations))
+	if p.fault.Status == solver.Valid {
+		p.fault = sums.Unfit()
+	}
+	return p
 }
 
 // estimate gives a case's seconds and eddies a realization. Both follow power laws, so it
@@ -81,8 +100,9 @@ func (j *Job) estimate(pilots []pilot, point configs.Point) (seconds, eddies flo
 }
 
 // pilotFiles times, in a scratch directory on the run's disk, what a case and a kept realization
-// cost besides the solver.
+// cost besides the solver. For a large case it writes the first snapshots only.
 func (j *Job) pilotFiles() (perCase, perKept float64, err error) {
+	const mostValues = 2 << 20 // of the sums
 	scratch := j.dataset
 	if scratch.Dir, err = os.MkdirTemp(existingParent(j.Out), ".pilot"); err != nil {
 		return 0, 0, atomicfile.Explain(j.Out, err)
@@ -90,27 +110,40 @@ func (j *Job) pilotFiles() (perCase, perKept float64, err error) {
 	defer func() { _ = os.RemoveAll(scratch.Dir) }()
 	err = scratch.Prepare()
 
-	plan := j.caseOf(0).Plan
-	sums, kept := plan.NewSums(nil), scratch.NewRealization()
-	sums.Finish(plan.NewRunner(plan.Euler()).Realize(plan.Stream(0), 0, sums.Observe))
+	plan := *j.caseOf(0).Plan
+	plan.Snapshots = max(1, min(plan.Snapshots, plan.Snapshots*mostValues/plan.SumValues()))
+	scratch.Times, scratch.Settings = scratch.Times[:plan.Snapshots+1], ""
+	scale := float64(len(j.dataset.Times)) / float64(len(scratch.Times))
+	sums, line := plan.NewSums(nil), plan.NewLine()
+	line.Set(plan.Initial())
+	for snapshot := range scratch.Times {
+		sums.Observe(snapshot, line)
+	}
+	sums.Finish(nil)
+
+	const slots = 1 << 16 // more than there is time for
 	var moments surrogate.Moments
-	perCase = timeEach(func(int) {
-		writeErr := scratch.WriteSums(0, dataset.Header{}, sums.Values)
-		_, readErr := scratch.ReadSums(0, plan.NewSums(sums).Values)
+	file := scratch.CreateStatistics(scratch.StatisticsPath(), []dataset.Column{{Name: "x", Values: make([]float64, slots)}}, true)
+	defer file.Discard()
+	perCase = timeEach(func(repeat int) {
+		header := emptyHeader(&plan)
+		writeErr := scratch.WriteSums(int64(repeat), header, sums.Values)
+		_, readErr := scratch.ReadSums(int64(repeat), 0, plan.NewSums(sums).Values)
 		moments.Set(sums)
-		file := dataset.CreateStatistics(scratch.StatisticsPath(), scratch.Provenance, scratch.Grid, []dataset.Column{{Name: "x", Values: []float64{0}}}, true)
-		_ = file.Write(0, moments.Mean.Fields, moments.RMS.Fields) // Close has its error
-		err = errors.Join(err, writeErr, readErr, file.Close())
+		err = errors.Join(err, writeErr, readErr, file.Write(repeat%slots, moments.Mean.Fields, moments.RMS.Fields))
 	})
-	rows := max(1, (32<<20)/(4*len(kept.Fields)*len(kept.Fields[0])))
+
+	kept := scratch.NewRealization()
+	rows := min(1000, max(1, (32<<20)/(4*len(kept.Fields)*len(kept.Fields[0]))))
 	perKept = timeEach(func(int) {
 		shard := scratch.CreateShard()
 		for row := shard.Reserve(0, 0, rows); row < rows; row++ {
-			_ = shard.Write(row, kept)
+			_ = shard.Write(row, kept) // Close has its error
 		}
 		err = errors.Join(err, shard.Close())
 	}) / float64(rows)
-	return perCase, perKept, err
+	const passes = 3 // into a shard, out of it, and into realizations.h5
+	return scale * perCase, scale * passes * perKept, err
 }
 
 // decay stands in for data when timing a network: the initial profile, fading with time.
@@ -130,13 +163,18 @@ type networkPilot struct {
 	perSample, forward float64
 }
 
-func (j *Job) pilotNetwork() (p networkPilot, err error) {
+// pilotNetwork trains on a few of the cases that are not held out.
+func (j *Job) pilotNetwork(heldOut []bool) (p networkPilot, err error) {
 	first := j.caseOf(0)
-	var cases []surrogate.Case
-	for index, held := range j.Settings.HeldOut(j.points) {
+	var training []int
+	for index, held := range heldOut {
 		if !held {
-			cases = append(cases, surrogate.Case{Plan: first.Plan, Parameters: j.points[index]})
+			training = append(training, index)
 		}
+	}
+	var cases []surrogate.Case
+	for _, i := range scattered(len(training)) {
+		cases = append(cases, surrogate.Case{Plan: first.Plan, Parameters: j.cases.At(training[i])})
 	}
 	if p.model, err = j.newModel(cases); err != nil {
 		return p, err
@@ -148,8 +186,8 @@ func (j *Job) pilotNetwork() (p networkPilot, err error) {
 	defer trainer.Close()
 	step := func(int) { _, _, _ = trainer.Step(false) } // only its time matters
 	step(0)
-	p.samples = trainer.Samples()
-	p.perSample = timeEach(step) / float64(min(p.samples, j.Settings.Training.Batch))
+	p.samples = trainer.Samples() / len(cases) * len(training)
+	p.perSample = timeEach(step) / float64(min(trainer.Samples(), j.Settings.Training.Batch))
 
 	network := p.model.Network
 	predictor := fno.NewPredictor(network, network.InitialWeights(0))

@@ -3,8 +3,10 @@ package jobs
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"eddyline/internal/threads"
@@ -30,9 +32,14 @@ type forecast struct {
 	model *surrogate.Model
 	times []float64
 	on    *fno.Device
+
+	verdicts verdicts
+	statuses []int // of the cases predicted so far
+	faults   faultList
 }
 
-// Predict writes a model's prediction, on the threads or the GPU of rank 0, and returns the number of cases.
+// Predict writes a model's prediction, on the threads or the GPU of rank 0, and returns the number
+// of cases written. If some are invalid, but not all, it writes the others and its error names them.
 func (s Session) Predict(p Prediction) (cases int, err error) {
 	err = s.World.OnLeader(func() error {
 		write, known := map[string]func(*forecast, Prediction) error{
@@ -50,8 +57,14 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 		if err := os.MkdirAll(filepath.Dir(p.Out), 0o777); err != nil {
 			return atomicfile.Explain(p.Out, err)
 		}
-		cases = len(f.points)
-		return write(f, p)
+		if err := write(f, p); err != nil {
+			return err
+		}
+		cases = f.cases.Len()
+		if f.faults.count > 0 {
+			return fmt.Errorf("%w\nthe other cases are predicted; an invalid one is NaN in %s", f.faults.err(), p.Out)
+		}
+		return nil
 	})
 	return cases, err
 }
@@ -59,7 +72,7 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 // chooseDevice leaves a workstation's GPU alone unless the CPU would take longer than starting it.
 func (f *forecast) chooseDevice() (*fno.Device, error) {
 	const leastFlops = 3e11 // for each thread: a few seconds
-	network, evaluations := f.model.Network, float64(len(f.points)*len(f.dataset.Times))
+	network, evaluations := f.model.Network, float64(f.cases.Len()*len(f.dataset.Times))
 	// A hybrid's eddies are sampled on the host, between any two evaluations.
 	if !f.model.Kind.NeedsEddies() && evaluations*network.Flops() > leastFlops*float64(f.World.Threads) {
 		if gpu, err := f.workstationGPU(network, nil); gpu != nil || err != nil {
@@ -78,7 +91,7 @@ func (f *forecast) operators() []*surrogate.Operator {
 	case f.model.Kind == surrogate.Hybrid:
 		return f.model.NewOperators(min(forDevice, f.Settings.Ensemble.Realizations), f.on)
 	}
-	return f.model.NewOperators(min(forDevice, len(f.points)), f.on)
+	return f.model.NewOperators(min(forDevice, f.cases.Len()), f.on)
 }
 
 // each predicts all cases with all operators, and gives them to use in order. While one case is in
@@ -89,29 +102,52 @@ func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
 	if f.model.Kind == surrogate.Hybrid { // they share a case's realizations instead
 		workers = 1
 	}
-	turns := make([]chan struct{}, len(f.points)+1)
+	turns := make([]chan struct{}, f.cases.Len()+1)
 	for i := range turns {
 		turns[i] = make(chan struct{})
 	}
 	close(turns[0])
-	return threads.Each(len(f.points), workers, func(thread, index int) error {
+	err := threads.Each(f.cases.Len(), workers, func(thread, index int) error {
 		defer close(turns[index+1])
-		moments, err := f.predict(operators, thread, index)
-		if <-turns[index]; err != nil {
+		moments, fault, err := f.predict(operators, thread, index)
+		<-turns[index]
+		if err != nil {
 			return err
 		}
-		f.Progress.Update("predict", float64(index+1)/float64(len(f.points)), "")
+		f.statuses = append(f.statuses, int(fault.Status))
+		if fault.Status != solver.Valid {
+			f.faults.add(func() string { return f.describeFault(index, fault) })
+			moments = f.noMoments(index)
+		}
+		f.Progress.Update("predict", float64(index+1)/float64(f.cases.Len()), "")
 		return use(index, moments)
 	})
+	if err == nil && f.faults.count == f.cases.Len() {
+		return fmt.Errorf("%w\nnothing was written", f.faults.err())
+	}
+	return err
+}
+
+// noMoments is what an invalid case has.
+func (f *forecast) noMoments(index int) surrogate.Moments {
+	m := surrogate.NewMoments(f.caseOf(index).Case, len(f.dataset.Times))
+	fillWithNaN(slices.Concat(m.Mean.Fields, m.RMS.Fields))
+	if !f.hasRMS() {
+		m.RMS = surrogate.Trajectory{}
+	}
+	return m
 }
 
 var errInterrupted = errors.New("interrupted: nothing was written")
 
-func (f *forecast) predict(operators []*surrogate.Operator, thread, index int) (m surrogate.Moments, err error) {
+func (f *forecast) predict(operators []*surrogate.Operator, thread, index int) (m surrogate.Moments, fault solver.Fault, err error) {
 	c := f.caseOf(index)
+	fault = f.judgeCase(c)
 	switch {
 	case f.Stop.Load():
-		return m, errInterrupted
+		return m, fault, errInterrupted
+	case fault.Status != solver.Valid:
+		return m, fault, nil
 	case f.model.Kind == surrogate.Hybrid:
 		return f.sample(operators, c)
 	case f.times != nil:
@@ -119,16 +155,16 @@ func (f *forecast) predict(operators []*surrogate.Operator, thread, index int) (
 	default:
 		m = operators[thread].Predict(c)
 	}
-	return m, cmp.Or(operators[thread].Err(), f.checkFinite(m.Mean, c))
+	return m, fault, cmp.Or(operators[thread].Err(), f.checkFinite(m.Mean, c))
 }
 
 // sample makes an ensemble with a hybrid's own eddies.
-func (f *forecast) sample(operators []*surrogate.Operator, c surrogate.Case) (m surrogate.Moments, err error) {
+func (f *forecast) sample(operators []*surrogate.Operator, c surrogate.Case) (m surrogate.Moments, fault solver.Fault, err error) {
 	runners, sums := make([]*solver.Runner, len(operators)), make([]*solver.Sums, len(operators))
 	for i, o := range operators {
 		runners[i], sums[i] = c.NewRunner(o.Advancer(c)), c.NewSums(nil)
 	}
-	stream := f.stream(c.Index).Branch("hybrid")
+	stream := f.streamOf(c.Case).Branch("hybrid")
 	err = threads.Each(f.Settings.Ensemble.Realizations, len(runners), func(thread, index int) error {
 		if f.Stop.Load() {
 			return errInterrupted
@@ -137,11 +173,6 @@ func (f *forecast) sample(operators []*surrogate.Operator, c surrogate.Case) (m 
 		return operators[thread].Err()
 	})
 	sums[0].Absorb(sums[1:]...)
-	for _, fault := range []solver.Fault{c.Unfit(), sums[0].Unfit()} {
-		if err == nil && fault.Status != solver.Valid {
-			err = errors.New(f.describeFault(c.Index, fault))
-		}
-	}
 	m.Set(sums[0])
-	return m, err
+	return m, sums[0].Unfit(), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"eddyline/configs"
@@ -33,12 +34,13 @@ func (s Session) newForecast(p Prediction) (*forecast, error) {
 		return nil, err
 	}
 	f := &forecast{Job: job, model: model, times: p.Times}
-	if err := errors.Join(f.checkParameters(p.Extrapolate), f.checkTimes(p.Extrapolate), model.Fits(f.caseOf(0))); err != nil {
+	if err := errors.Join(f.checkParameters(trained, p.Extrapolate), f.checkTimes(p.Extrapolate), model.Fits(f.caseOf(0))); err != nil {
 		return nil, Usage(err)
 	}
 	if f.times != nil {
 		f.dataset.Times = f.times
 	}
+	f.prepareVerdicts(trained)
 	f.on, err = f.chooseDevice()
 	return f, err
 }
@@ -54,7 +56,13 @@ func forecastSettings(p Prediction, trained *Trained) (*configs.Config, error) {
 			ofData = append(ofData, override)
 		}
 	}
-	settings, dataErr := configs.Parse(p.Model, trained.settings.TOML(configs.DataSections, false), ofData...)
+	data := trained.settings.TOML(configs.DataSections, false)
+	settings, dataErr := configs.Parse(p.Model, data, ofData...)
+	if dataErr != nil && trained.settings.Sweep.Halton > 0 { // the user's values may have left no range to sample
+		if unsampled, err := configs.Parse(p.Model, data, append([]string{"sweep.halton=0"}, ofData...)...); err == nil {
+			settings, dataErr = unsampled, nil
+		}
+	}
 	chosen, deviceErr := configs.Parse(p.Model, `surrogate.kind = "mean"`, ofDevice...) // training's keys need some kind
 	if err := errors.Join(dataErr, deviceErr); err != nil {
 		return nil, err
@@ -63,22 +71,38 @@ func forecastSettings(p Prediction, trained *Trained) (*configs.Config, error) {
 	return settings, nil
 }
 
-func (f *forecast) checkParameters(extrapolate bool) error {
+// checkParameters looks at the corners, which hold each parameter's lowest and highest value.
+func (f *forecast) checkParameters(trained *Trained, extrapolate bool) error {
+	const slack = 1e-9 // for a number that has been through arithmetic, as 0.009000000000000001 has
 	for _, parameter := range f.Settings.Parameters() {
-		varied := slices.IndexFunc(f.model.Ranges, func(r surrogate.Range) bool { return r.Name == parameter.Name })
-		for _, point := range f.points {
-			value := point[parameter.Name]
-			if varied < 0 {
-				if fixed := f.model.Fixed[parameter.Name]; fmt.Sprint(value) != fixed {
-					return fmt.Errorf("the model was trained at %s = %s only, and knows nothing of %g", parameter.Key, fixed, value)
-				}
-			} else if r := f.model.Ranges[varied]; (value < r.Low || value > r.High) && !extrapolate {
+		low, high := knownRange(trained, parameter.Name)
+		for _, corner := range f.Settings.Corners() {
+			value := corner[parameter.Name]
+			switch {
+			case value >= low*(1-slack) && value <= high*(1+slack):
+			case low == high:
+				return fmt.Errorf("the model was trained at %s = %g only, and knows nothing of %g", parameter.Key, low, value)
+			case !extrapolate:
 				return fmt.Errorf("%s = %g is outside the training range, %g to %g: --extrapolate predicts it all the same",
-					parameter.Key, value, r.Low, r.High)
+					parameter.Key, value, low, high)
 			}
 		}
 	}
 	return nil
+}
+
+// knownRange is the values of a parameter that a model was trained for. A Halton sample stands for
+// its whole range, although no point of it lies at the very ends.
+func knownRange(trained *Trained, name string) (low, high float64) {
+	varied := slices.IndexFunc(trained.Model.Ranges, func(r surrogate.Range) bool { return r.Name == name })
+	if varied < 0 {
+		fixed, _ := strconv.ParseFloat(trained.Model.Fixed[name], 64)
+		return fixed, fixed
+	}
+	if low, high, sampled := trained.settings.Cases().Sampled(name); sampled {
+		return low, high
+	}
+	return trained.Model.Ranges[varied].Low, trained.Model.Ranges[varied].High
 }
 
 func (f *forecast) checkTimes(extrapolate bool) error {

@@ -3,7 +3,6 @@ package jobs
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,18 +10,17 @@ import (
 
 	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
+	"eddyline/solver"
 	"eddyline/surrogate"
 )
 
+// modelNote is the attribute that marks a file of statistics as a prediction.
+const modelNote = "model"
+
 // isPrediction reports whether a file is one that Predict wrote, and could write again.
 func isPrediction(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 200))
-	return strings.HasPrefix(string(start), "case,") && strings.Contains(string(start), ",time,y,u_mean,") || dataset.HasNote(path, "model")
+	start := string(beginning(path))
+	return strings.HasPrefix(start, "case,") && strings.Contains(start, ",time,y,u_mean,") || dataset.HasNote(path, modelNote)
 }
 
 func (f *forecast) hasRMS() bool {
@@ -30,13 +28,14 @@ func (f *forecast) hasRMS() bool {
 }
 
 func (f *forecast) writeHDF5(p Prediction) error {
-	file := dataset.CreateStatistics(p.Out, f.dataset.Provenance, f.dataset.Grid, f.columns(), f.hasRMS())
+	file := f.dataset.CreateStatistics(p.Out, f.allColumns(), f.hasRMS())
 	defer file.Discard()
-	file.Note("model", fmt.Sprintf("predicted by %s, of kind %s", filepath.Base(p.Model), f.model.Kind))
+	file.Note(modelNote, fmt.Sprintf("predicted by %s, of kind %s", filepath.Base(p.Model), f.model.Kind))
 	file.Note("device", f.on.String())
 	if err := f.each(func(index int, m surrogate.Moments) error { return file.Write(index, m.Mean.Fields, m.RMS.Fields) }); err != nil {
 		return err
 	}
+	file.WriteStatuses(f.statuses, solver.StatusNames)
 	return file.Close()
 }
 
@@ -55,7 +54,7 @@ func (f *forecast) writeCSV(p Prediction) error {
 	return atomicfile.Write(p.Out, func(w io.Writer) error {
 		text := []byte(strings.Join(heading, ",") + "\n")
 		return f.each(func(index int, m surrogate.Moments) error {
-			columns, first := slices.Concat(m.Mean.Fields, m.RMS.Fields), strings.Join(f.caseColumns(index, f.points[index]), ",")
+			columns, first := slices.Concat(m.Mean.Fields, m.RMS.Fields), strings.Join(f.caseColumns(index, f.cases.At(index)), ",")
 			for i, time := range f.dataset.Times {
 				start := fmt.Sprintf("%s,%.12g,", first, time)
 				for j, y := range ys {

@@ -12,20 +12,30 @@ import (
 // in the layout of realizations.h5.
 func (j *Job) Remake(index, realization int, path string) error {
 	return j.World.OnLeader(func() error {
-		stored, err := readManifest(j.Out)
+		stored, err := finishedData(j.Out)
 		switch count := j.Settings.Ensemble.Realizations; {
 		case err != nil:
 			return err
-		case index < 0 || index >= len(j.points) || realization < 0 || realization >= count:
-			return usagef("%s has the cases 0 to %d, and the realizations 0 to %d", j.Out, len(j.points)-1, count-1)
+		case index < 0 || index >= j.cases.Len() || realization < 0 || realization >= count:
+			return usagef("%s has the cases 0 to %d, and the realizations 0 to %d", j.Out, j.cases.Len()-1, count-1)
 		case !strings.EqualFold(filepath.Ext(path), ".h5") || fileExists(path):
 			return usagef("--out must name a new file that ends in .h5")
 		case stored.Sampler != solver.SamplerVersion:
 			return usagef("%s comes from sampler version %d, and version %d would make other realizations", j.Out, stored.Sampler, solver.SamplerVersion)
 		}
-		plan, r := j.caseOf(index).Plan, j.dataset.NewRealization()
-		log := plan.NewRunner(plan.Euler()).Realize(j.stream(index), realization, func(snapshot int, line *solver.Line) { keepSnapshot(r, snapshot, line) })
+		c := j.caseOf(index)
+		stream := j.streamOf(c.Case)
+		flight := c.NewRunner(c.Euler()).NewFlight(stream, realization, nil)
+		flight.Fly(func() bool {
+			j.Progress.Update("remake", flight.Fraction(), "")
+			return !j.Stop.Load()
+		})
+		if !flight.Done() {
+			return errInterrupted
+		}
+		r := j.dataset.NewRealization()
+		log := flight.Land(func(snapshot int, line *solver.Line) { keepSnapshot(r, snapshot, line) })
 		r.Eddies = convertEddies[dataset.Eddy](nil, log)
-		return j.dataset.WriteRealization(path, r, index, realization, j.columns())
+		return j.dataset.WriteRealization(path, r, stream.ID(), index, realization, j.columns(index, index+1))
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"eddyline/configs"
 	"eddyline/io/report"
 )
 
@@ -31,6 +29,9 @@ func (s Session) Report(dirs []string, path string) (string, error) {
 		return "", usagef("--out must name a file that ends in .html")
 	}
 	err := s.World.OnLeader(func() error {
+		if err := checkOwn(path, reportFile); err != nil {
+			return err
+		}
 		var page report.Report
 		var names, evaluated []string
 		var metrics []*Metrics
@@ -54,55 +55,88 @@ func (s Session) Report(dirs []string, path string) (string, error) {
 	return path, nil
 }
 
-// readOptional returns nil for a file that is not there.
-func readOptional(dir, name string) ([]byte, error) {
-	text, err := os.ReadFile(filepath.Join(dir, name))
-	if errors.Is(err, fs.ErrNotExist) {
+func readScaling(dir string) (report.Table, error) {
+	path := filepath.Join(dir, scalingFile)
+	if !isOwn(path, scalingFile) {
 		return nil, nil
 	}
-	return text, err
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	table, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return table, nil
+}
+
+// judgedModel is a model and what has been measured of it.
+type judgedModel struct {
+	trained *Trained
+	metrics *Metrics // nil if it has not been evaluated
+}
+
+// readJudgedModel leaves trained nil if a directory has no model.
+func readJudgedModel(dir string) (m judgedModel, err error) {
+	m.trained, err = readTrained(filepath.Join(dir, modelFile), false)
+	if errors.Is(err, fs.ErrNotExist) {
+		return m, nil
+	} else if err != nil {
+		return m, err
+	}
+	m.metrics, err = readMetrics(dir)
+	if m.metrics != nil && !m.metrics.describes(m.trained) {
+		m.metrics = nil
+	}
+	return m, err
+}
+
+// dataOf is the directory of the model's --data, or empty for the one that it is in.
+func (m judgedModel) dataOf(dir string) string {
+	relative := ""
+	if m.metrics != nil {
+		relative = m.metrics.Data
+	} else if m.trained != nil {
+		relative = m.trained.Data
+	}
+	if relative == "" {
+		return ""
+	}
+	resolved, _ := filepath.EvalSymlinks(dir)
+	return filepath.Join(resolved, relative)
 }
 
 // reportRun gathers whichever of a scaling study, a simulation and an evaluation a directory has.
+// It goes by what each file says of itself.
 func (s Session) reportRun(dir string, budget int) (run report.Run, m *Metrics, err error) {
 	absolute, _ := filepath.Abs(dir)
 	run = report.Run{Name: filepath.Base(absolute), Versions: report.Table{{"this report", ""}}}
 	for _, pair := range Versions() {
 		run.Versions = append(run.Versions, pair[:])
 	}
-	scaling, scalingErr := readOptional(dir, scalingFile)
-	config, configErr := readOptional(dir, configFile)
-	metrics, metricsErr := readOptional(dir, metricsFile)
-	if err := errors.Join(scalingErr, configErr, metricsErr); err != nil {
+	if run.Scaling, err = readScaling(dir); err != nil {
 		return run, nil, err
 	}
-	if run.Scaling, err = csv.NewReader(bytes.NewReader(scaling)).ReadAll(); err != nil {
-		return run, nil, fmt.Errorf("%s: %w", filepath.Join(dir, scalingFile), err)
-	} else if config == nil && scaling == nil {
-		return run, nil, usagef("%s holds no run and no scaling study", dir)
-	} else if config == nil {
+	model, err := readJudgedModel(dir)
+	if err != nil {
+		return run, nil, err
+	}
+	request := Request{Out: dir, Data: model.dataOf(dir)}
+	if _, err := finishedData(cmp.Or(request.Data, dir)); errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case model.trained != nil:
+			return run, nil, usagef("the data of the model in %s cannot be found: name them to eddyline evaluate with --data", dir)
+		case run.Scaling == nil:
+			return run, nil, usagef("%s holds no finished run and no scaling study", dir)
+		}
 		return run, nil, nil
 	}
-
-	request := Request{Out: dir}
-	if metrics != nil {
-		if err := json.Unmarshal(metrics, &m); err != nil || m == nil {
-			return run, nil, errors.Join(fmt.Errorf("%s is damaged: evaluate again", filepath.Join(dir, metricsFile)), err)
-		}
-		if m.Data != "" {
-			request.Data = filepath.Join(dir, m.Data)
-		}
-	}
-	settings, err := configs.Parse(filepath.Join(dir, configFile), string(config))
-	if err != nil {
-		return run, nil, Usage(err)
-	}
-	j, err := s.newJob(request, settings)
+	j, err := s.storedJob(request, finishedData)
 	if err != nil {
 		return run, nil, err
 	}
-	run.Settings = settings.TOML(configs.AllSections, false)
-	return run, m, j.addCases(&run, m, budget)
+	return run, model.metrics, j.addCases(&run, model, budget)
 }
 
 // dataPath is where the dataset of --data is, as seen from the output directory, so that the two

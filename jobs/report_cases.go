@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"eddyline/configs"
 	"eddyline/internal/dns"
 	"eddyline/internal/threads"
 	"eddyline/io/report"
@@ -43,14 +44,26 @@ func pick(values []float64, indices []int) (picked []float64) {
 	return picked
 }
 
-// addCases adds the simulation and, given metrics, the surrogate. Maps take at most budget bytes.
-func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
+// addCases adds the simulation and any surrogate that has been evaluated. Maps take at most budget bytes.
+func (j *Job) addCases(run *report.Run, model judgedModel, budget int) (err error) {
 	p := portrait{}
 	if p.archive, err = j.openArchive(j.Settings.Ensemble.Keep > 0); err != nil {
 		return err
 	}
 	defer p.close()
-	valid, coarseness := slices.Concat(p.heldOut, p.training), 1
+	roleOf, err := p.addModel(run, model)
+	if err != nil {
+		return err
+	}
+	// Some held-out cases come first.
+	valid, coarseness, held := slices.Clone(p.training), 1, 0
+	for i, index := range valid {
+		if roleOf(index).heldOut {
+			valid[i], valid[held] = valid[held], valid[i]
+			held++
+		}
+	}
+	slices.Sort(valid[held:])
 	if len(valid) > fewCases {
 		coarseness = 2
 	}
@@ -71,32 +84,21 @@ func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
 	note := func(format string, arguments ...any) {
 		run.Notes = append(run.Notes, fmt.Sprintf(format, arguments...))
 	}
-	note("Cases: %d. Realizations a case: %d. Fields are stored here to 16 bits; the HDF5 files have them in full.", len(j.points), run.Realizations)
-
-	if m != nil {
-		trained, err := readTrained(j.path(modelFile), false)
-		if err != nil {
-			return err
-		} else if err := j.staleness(modelFile, trained, p.digest()); err != nil {
-			return err
-		}
-		p.model, run.Kind, run.Losses, run.Tables = trained.Model, string(m.Kind), m.Losses, m.Tables()
-		run.Versions = append(run.Versions, []string{"the model's commit", trained.Commit})
-		note("Surrogate: kind %s, %d parameters.", m.Kind, m.Parameters)
-	}
+	run.Notes = slices.Insert(run.Notes, 0, fmt.Sprintf(
+		"Cases: %d. Realizations a case: %d. Fields are stored here to 16 bits; the HDF5 files have them in full.", j.cases.Len(), run.Realizations))
 	run.Versions = append(run.Versions, []string{"the data's commit", p.statistics.Commit}, []string{"sampler version", fmt.Sprint(p.statistics.Sampler)})
-	if invalid := len(j.points) - len(valid); invalid > 0 {
+	if invalid := j.cases.Len() - len(valid); invalid > 0 {
 		note("Invalid cases, which are left out: %d.", invalid)
 	}
 
-	order := p.priorities(valid)
+	order := priorities(len(valid), held)
 	for _, parameter := range j.Settings.Swept() {
 		run.Parameters = append(run.Parameters, report.Parameter{Name: parameter.Name, Units: parameter.Units})
 	}
 	for _, i := range order {
-		run.Cases = append(run.Cases, listed(valid[i], i < len(p.heldOut), run.Parameters, m))
+		run.Cases = append(run.Cases, listed(valid[i], j.cases.At(valid[i]), roleOf(valid[i]), run.Parameters))
 	}
-	shown, err := p.addMaps(run.Cases, func(k int) surrogate.Case { return valid[order[k]] }, budget)
+	shown, err := p.addMaps(run.Cases, func(k int) surrogate.Case { return j.caseOf(valid[order[k]]) }, budget)
 	slices.SortFunc(run.Cases, func(a, b report.Case) int { return cmp.Compare(a.Index, b.Index) })
 	if shown < len(valid) || len(p.times) < len(grid.Times) || len(p.nodes) < len(grid.Y) {
 		note("Thinned to keep this file small: maps and profiles show %d of %d cases, %d of %d times and %d of %d nodes. Errors use all.",
@@ -110,14 +112,14 @@ func (j *Job) addCases(run *report.Run, m *Metrics, budget int) (err error) {
 
 // priorities orders the valid cases so that any first few are spread over the sweep, and some of
 // them held out.
-func (p portrait) priorities(valid []surrogate.Case) []int {
-	order := make([]int, len(valid))
+func priorities(valid, heldOut int) []int {
+	order := make([]int, valid)
 	for i := range order {
 		order[i] = i
 	}
 	const golden = 0x9e3779b97f4a7c15 // multiples of it, modulo 1, are evenly spread
 	rank := func(i int) uint64 {
-		if i < min(len(p.heldOut), 8) {
+		if i < min(heldOut, 8) {
 			return 0
 		}
 		return uint64(i) * golden
@@ -126,15 +128,10 @@ func (p portrait) priorities(valid []surrogate.Case) []int {
 	return order[:min(len(order), mostListedCases)]
 }
 
-func listed(c surrogate.Case, isHeldOut bool, parameters []report.Parameter, m *Metrics) report.Case {
-	entry := report.Case{Index: c.Index, HeldOut: isHeldOut && m != nil}
+func listed(index int, point configs.Point, r role, parameters []report.Parameter) report.Case {
+	entry := report.Case{Index: index, HeldOut: r.heldOut, Error: r.error}
 	for _, parameter := range parameters {
-		entry.Values = append(entry.Values, formatFloat(c.Parameters[parameter.Name]))
-	}
-	if m != nil {
-		if errors, ok := m.Cases[c.Index]; ok {
-			entry.Error = &errors[2]
-		}
+		entry.Values = append(entry.Values, formatFloat(point[parameter.Name]))
 	}
 	return entry
 }
@@ -185,7 +182,7 @@ func (p portrait) draw(entry *report.Case, c surrogate.Case, o *surrogate.Operat
 	}
 	entry.EddyCount, entry.Viscosity, entry.Velocity, entry.Curves = len(log), c.Viscosity, c.Flow.Scale(), map[string][]float64{}
 	for _, q := range p.curves {
-		values := make([]float64, len(q.Values))
+		values := make([]float64, p.job.sizeOf(q))
 		if err := p.statistics.ReadQuantity(values, q.Name, 1, c.Index); err != nil {
 			return err
 		}

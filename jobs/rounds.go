@@ -37,10 +37,11 @@ const roundTime = 300 * time.Millisecond
 // finish it together. Every rank of a team has one and tells it the same. It computes in
 // integers, so that all get the same answers on any mix of processors.
 type pacer struct {
-	shares []int64 // of a round, for each rank; they total about wholeShare
-	least  int     // realizations a round: one for each thread of the team
-	size   int     // of the next round
-	last   []int   // where each rank's part of the last round began, and then its end
+	shares  []int64 // of a round, for each rank; they total about wholeShare
+	threads []int64 // of each rank
+	least   int     // realizations a round: one for each thread of the team
+	size    int     // of the next round
+	last    []int   // where each rank's part of the last round began, and then its end
 }
 
 const wholeShare = 1 << 30
@@ -48,7 +49,7 @@ const wholeShare = 1 << 30
 // newPacer starts with shares in proportion to the ranks' threads.
 func newPacer(threads []int64) *pacer {
 	total := sum(threads)
-	p := &pacer{least: int(total)}
+	p := &pacer{threads: threads, least: int(total)}
 	for _, count := range threads {
 		p.shares = append(p.shares, wholeShare*count/total)
 	}
@@ -65,11 +66,18 @@ func sum(values []int64) (total int64) {
 // restart begins a case, whose realizations may cost anything.
 func (p *pacer) restart() { p.size, p.last = p.least, nil }
 
+// oneEach reports whether the next round has at most one realization a thread.
+func (p *pacer) oneEach() bool { return p.size == p.least }
+
 // next cuts a round from the start of s, and returns a rank's part and the round's end.
 func (p *pacer) next(s span, rank int) (own span, end int) {
-	size, before, total := int64(min(p.size, s.to-s.from)), int64(0), sum(p.shares)
+	shares := p.shares
+	if p.oneEach() {
+		shares = p.threads
+	}
+	size, before, total := int64(min(p.size, s.to-s.from)), int64(0), sum(shares)
 	p.last = []int{s.from}
-	for _, share := range p.shares {
+	for _, share := range shares {
 		before += share
 		p.last = append(p.last, s.from+int((size*before+total/2)/total))
 	}

@@ -15,10 +15,14 @@ type Outcome struct {
 // an error at the end.
 func (j *Job) Run() (o Outcome, err error) {
 	hasSurrogate := j.Settings.Surrogate.Kind != ""
-	if hasSurrogate {
-		if err := j.World.OnLeader(j.checkSurrogateSettings); err != nil {
-			return o, err
+	err = j.World.OnLeader(func() error {
+		if err := j.checkNames(reportFile); err != nil || !hasSurrogate {
+			return err
 		}
+		return j.checkSurrogateSettings()
+	})
+	if err != nil {
+		return o, err
 	}
 	var invalidCases error
 	if o.Simulated, invalidCases = j.Simulate(); o.Simulated == nil {

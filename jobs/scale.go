@@ -106,6 +106,9 @@ func (j *Job) newScaling(study Study) (s *scaling, err error) {
 	} else if s.Threads < 1 || s.Repeats < 1 || !(s.Seconds > 0 && s.Seconds < 1e6) || slices.Min(append(s.Ranks, 1)) < 1 {
 		return nil, usagef("--ranks, --rank-threads, --repeats and --seconds must be positive")
 	}
+	if err := j.checkNames(scalingFile, reportFile); err != nil {
+		return nil, err
+	}
 	if s.Ranks == nil {
 		tasks, _ := strconv.Atoi(os.Getenv("SLURM_NTASKS"))
 		most := cmp.Or(tasks, max(1, j.World.Threads/s.Threads))

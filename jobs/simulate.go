@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ type Simulated struct {
 // the only fault is invalid cases, it returns both its outcome and an error that names them.
 func (j *Job) Simulate() (*Simulated, error) {
 	want := j.Settings.Ensemble
-	outcome := &Simulated{Dir: j.dataset.Dir, Cases: len(j.points), Realizations: want.Realizations, Kept: want.Keep}
+	outcome := &Simulated{Dir: j.dataset.Dir, Cases: j.cases.Len(), Realizations: want.Realizations, Kept: want.Keep}
 	if j.Data != "" { // another run's dataset is only read
 		err := j.World.OnLeader(j.checkAssembled)
 		if err != nil {
@@ -38,9 +37,9 @@ func (j *Job) Simulate() (*Simulated, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome.Timing, err = j.produce("simulate", j.dataset, work.Catalog, len(work.Order), func(i int) ensemble {
-		index := work.Order[i]
-		return ensemble{plan: j.caseOf(index).Plan, stream: j.stream(index), realizations: want.Realizations, keep: want.Keep}
+	outcome.Timing, err = j.produce("simulate", j.dataset, work.Stock, len(work.Order), func(i int) ensemble {
+		c := j.caseOf(work.Order[i])
+		return ensemble{plan: c.Plan, stream: j.streamOf(c.Case), realizations: want.Realizations, keep: want.Keep}
 	})
 	if err != nil {
 		return nil, err
@@ -53,111 +52,115 @@ func (j *Job) Simulate() (*Simulated, error) {
 	return outcome, j.World.OnLeader(j.invalidCases)
 }
 
-// workList is the cases that are fit to run, costliest first, and what is already kept.
+// workList is the cases that are fit to run, costliest first, and what is already there.
 type workList struct {
-	Order   []int
-	Catalog dataset.Catalog
+	Order []int
+	Stock stock
 }
 
 // prepare checks the request against the directory, and only then writes to it.
 func (j *Job) prepare() (work workList, err error) {
-	var faults []string
-	if work.Order, faults = j.fitCases(); work.Order == nil {
-		return work, invalidError(faults)
+	var faults faultList
+	if work.Order, faults, err = j.fitCases(); err != nil {
+		return work, err
+	} else if work.Order == nil {
+		return work, faults.err()
 	}
-	changed, err := j.checkGrowth()
-	if err == nil {
-		err = j.checkRoom(len(work.Order))
-	}
-	if err == nil {
-		err = j.recordConfig()
-	}
-	if err == nil {
-		err = j.dataset.Prepare()
-	}
-	if err == nil && changed {
-		if err = removeFiles(j.dataset.StatisticsPath(), j.dataset.RealizationsPath()); err == nil {
-			err = j.dataset.WriteManifest()
-		}
-	}
-	if err != nil {
+	if work.Stock.Protected, err = j.checkRequest(); err != nil {
 		return work, err
 	}
-	work.Catalog, err = j.dataset.Catalog(func(path string, err error) error {
-		if errors.Is(err, dataset.ErrDamaged) {
-			j.Progress.Note(dataset.SetAside(path, err).Error())
-			return nil
-		}
-		return err
-	})
+	if err := j.checkRoom(len(work.Order)); err != nil {
+		return work, err
+	}
+	if err := j.recordRequest(); err != nil {
+		return work, err
+	}
+	if work.Stock.Sums, err = j.dataset.Inventory(); err != nil {
+		return work, err
+	}
+	work.Stock.Kept, err = j.dataset.Catalog(j.setAsideAndGoOn)
 	return work, err
 }
 
+// recordRequest leaves any results as they are, and the config that describes them.
+func (j *Job) recordRequest() error {
+	if err := j.enterDirectory(configs.DataSections); err != nil {
+		return err
+	}
+	if !fileExists(j.dataset.StatisticsPath()) && !j.hasModel() {
+		if err := j.recordConfig(configs.DataSections); err != nil {
+			return err
+		}
+	}
+	if err := j.dataset.Prepare(); err != nil {
+		return err
+	}
+	if requested, err := dataset.ReadManifest(j.Out); err == nil && j.sameData(requested.Settings) {
+		return nil
+	}
+	return j.dataset.WriteManifest()
+}
+
 // fitCases returns the cases that pass the tests before a run, costliest first, and the others' faults.
-func (j *Job) fitCases() (order []int, faults []string) {
-	costs := make([]float64, len(j.points))
-	for index := range j.points {
+func (j *Job) fitCases() (order []int, faults faultList, err error) {
+	costs := make([]float64, j.cases.Len())
+	for index := range costs {
+		if j.Stop.Load() {
+			return nil, faults, ErrStopped
+		}
 		c := j.caseOf(index)
 		if fault := c.Unfit(); fault.Status != solver.Valid {
-			faults = append(faults, j.describeFault(index, fault))
+			faults.add(func() string { return j.describeFault(index, fault) })
 			continue
 		}
 		order, costs[index] = append(order, index), roughCost(c.Plan)
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(costs[b], costs[a]) })
-	return order, faults
+	return order, faults, nil
 }
 
 // roughCost ranks cases by their node-steps and their eddies, which follow the Reynolds number.
 func roughCost(p *solver.Plan) float64 {
 	reynolds := p.Flow.Scale() * p.Flow.Thickness() / p.Viscosity
-	return float64(p.Steps*p.Snapshots*p.Points) + 80*p.C*reynolds
-}
-
-// checkGrowth refuses settings that are not those of the directory's dataset or an extension of
-// them, and reports whether they are new.
-func (j *Job) checkGrowth() (changed bool, err error) {
-	stored, err := dataset.ReadManifest(j.Out)
-	if errors.Is(err, fs.ErrNotExist) {
-		if fileExists(j.dataset.StatisticsPath()) || fileExists(j.dataset.RealizationsPath()) {
-			return false, usagef("%s has results without the data behind them, which would be replaced: choose another --out", j.Out)
-		}
-		return true, nil
-	} else if err != nil {
-		return false, usagef("cannot use %s: %w", j.Out, err)
-	}
-	old, err := configs.Parse(j.Out, stored.Settings)
-	if err != nil {
-		return false, err
-	}
-	if found := j.Settings.Regressions(old); found != nil {
-		return false, usagef("in the dataset in %s, %s. Only the sweep, ensemble.realizations and ensemble.keep may grow: "+
-			"choose another --out", j.Out, strings.Join(found, "; "))
-	}
-	changed = j.Settings.Differences(old, configs.DataSections) != nil
-	if stored.Sampler != solver.SamplerVersion && (changed || j.checkAssembled() != nil) {
-		return false, usagef("the dataset in %s comes from sampler version %d, and version %d cannot add to it: "+
-			"choose another --out, or read it with --data", j.Out, stored.Sampler, solver.SamplerVersion)
-	}
-	return changed, nil
+	return float64(p.TotalSteps()*p.Points) + 80*p.C*reynolds
 }
 
 func (j *Job) describeFault(index int, fault solver.Fault) string {
-	return fmt.Sprintf("case %d (%s) is invalid: %s", index, j.Settings.Describe(j.points[index]), fault.Reason)
+	return fmt.Sprintf("case %d (%s) is invalid: %s", index, j.Settings.Describe(j.cases.At(index)), fault.Reason)
 }
+
+// screenful is the most messages of a kind that are shown.
+const screenful = 10
 
 // firstFew shortens a list of messages to what fits a screen.
 func firstFew(messages []string, others string) []string {
-	const most = 10
-	if len(messages) > most {
-		return append(messages[:most], fmt.Sprintf("%d more %s", len(messages)-most, others))
+	if len(messages) > screenful {
+		return append(messages[:screenful], fmt.Sprintf("%d more %s", len(messages)-screenful, others))
 	}
 	return messages
 }
 
-func invalidError(faults []string) error {
-	return errors.New(strings.Join(firstFew(faults, "cases are invalid"), "\n"))
+// faultList counts invalid cases, and describes the first few.
+type faultList struct {
+	first []string
+	count int
 }
+
+func (l *faultList) add(describe func() string) {
+	l.count++
+	if l.count <= screenful {
+		l.first = append(l.first, describe())
+	}
+}
+
+func (l faultList) lines() []string {
+	if l.count > screenful {
+		return append(l.first, fmt.Sprintf("%d more cases are invalid", l.count-screenful))
+	}
+	return l.first
+}
+
+func (l faultList) err() error { return errors.New(strings.Join(l.lines(), "\n")) }
 
 // invalidCases is the error that names the invalid cases of the assembled dataset, if any.
 func (j *Job) invalidCases() error {
@@ -166,21 +169,24 @@ func (j *Job) invalidCases() error {
 		return err
 	}
 	statistics.Discard()
-	var faults []string
-	var sums *solver.Sums
+	var faults faultList
 	for index, summary := range summaries {
-		if solver.Status(summary.Status) == solver.Valid {
-			continue
+		if status := solver.Status(summary.Status); status != solver.Valid {
+			faults.add(func() string { return j.describeFault(index, j.faultOf(index, status)) })
 		}
-		var fault solver.Fault
-		if sums, _, fault, err = j.judge(index, sums); err != nil {
-			return err
-		}
-		faults = append(faults, j.describeFault(index, fault))
 	}
-	if faults == nil {
+	if faults.count == 0 {
 		return nil
 	}
 	return fmt.Errorf("%w\nthe other cases are done; an invalid one has a status and NaN statistics in %s",
-		invalidError(faults), j.dataset.StatisticsPath())
+		faults.err(), j.dataset.StatisticsPath())
+}
+
+// faultOf explains a case's stored status, from its sums if they are at hand and still agree.
+func (j *Job) faultOf(index int, status solver.Status) solver.Fault {
+	_, _, fault, err := j.judge(index, nil)
+	if err != nil || fault.Status != status {
+		return solver.Fault{Status: status, Reason: fmt.Sprintf("it has the status %d; simulate again to judge it anew", status)}
+	}
+	return fault
 }

@@ -18,7 +18,7 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 		pairs = append(pairs, [2]string{name, fmt.Sprintf(format, arguments...)})
 	}
 	hasSurrogate := slices.ContainsFunc([]string{modelFile, checkpointFile}, func(name string) bool { return fileExists(dir + "/" + name) })
-	j, err := s.OpenDirectory(dir)
+	j, err := s.storedJob(Request{Out: dir}, requestedData)
 	if err == nil {
 		err = j.dataStatus(add)
 	} else if hasSurrogate { // it was trained with --data
@@ -34,7 +34,7 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 		}
 	}
 	if hasSurrogate {
-		add("evaluated", "%s", yesOrNo(fileExists(dir+"/"+metricsFile)))
+		add("evaluated", "%s", yesOrNo(isOwn(dir+"/"+metricsFile, metricsFile)))
 	}
 	return pairs, err
 }
@@ -42,32 +42,41 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 func yesOrNo(yes bool) string { return map[bool]string{true: "yes", false: "no"}[yes] }
 
 func (j *Job) dataStatus(add func(name, format string, arguments ...any)) error {
-	catalog, err := j.dataset.Catalog(func(_ string, err error) error { return err })
+	catalog, err := j.dataset.Catalog(dataset.Strictly)
 	if err != nil {
 		return err
 	}
-	fit, _ := j.fitCases()
+	sums, inventoryErr := j.dataset.Inventory()
+	flights, flightsErr := j.dataset.Flights()
+	fit, _, fitErr := j.fitCases()
+	if err := errors.Join(inventoryErr, flightsErr, fitErr); err != nil {
+		return err
+	}
 	want := j.Settings.Ensemble
 	complete, summed, kept, seconds := 0, 0, len(fit)*want.Keep, 0.0
 	for _, index := range fit {
-		id := j.stream(index).ID()
-		header, err := j.dataset.ReadSums(id, nil)
-		if err != nil {
+		id := j.streamIDs()[index]
+		count := sums.Best(id, want.Realizations)
+		header, err := j.dataset.ReadSums(id, count, nil)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a running job may have just overtaken them
 			return err
 		}
-		summed, seconds = summed+header.Realizations, seconds+header.Seconds
+		summed, seconds = summed+count, seconds+header.Seconds
 		gaps := catalog.Missing(id, want.Keep)
 		for _, gap := range gaps {
 			kept -= gap[1] - gap[0]
 		}
-		if header.Realizations >= want.Realizations && gaps == nil {
+		if count == want.Realizations && gaps == nil {
 			complete++
 		}
 	}
 	add("cases", "%d of %d", complete, len(fit))
 	add("realizations", "%d of %d, in %.3g core-hours", summed, len(fit)*want.Realizations, seconds/3600)
+	if flights > 0 {
+		add("in flight", "%d", flights)
+	}
 	add("kept", "%d of %d", kept, len(fit)*want.Keep)
-	invalid := len(j.points) - len(fit)
+	invalid := j.cases.Len() - len(fit)
 	statistics, summaries, err := j.openStatistics()
 	if err == nil {
 		statistics.Discard()

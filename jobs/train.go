@@ -21,6 +21,9 @@ func (j *Job) checkSurrogateSettings() error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(j.checkConfig(configs.AllSections), j.checkNames(metricsFile, errorsFile)); err != nil {
+		return err
+	}
 	if fileExists(j.Out) {
 		finished, modelErr := j.stored(modelFile, "")
 		_, checkpointErr := j.stored(checkpointFile, "")
@@ -89,15 +92,24 @@ func (j *Job) prepareTraining(digest string) (finished bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	return model != nil, j.recordConfig()
+	if err := j.enterDirectory(configs.ModelSections); err != nil {
+		return false, err
+	}
+	if model != nil || !j.hasModel() { // while an earlier model is there, the config goes on describing it
+		err = j.recordConfig(configs.ModelSections)
+	}
+	return model != nil, err
 }
 
 // training is a training in progress.
 type training struct {
 	*Trained
 	job      *Job
+	cases    []surrogate.Case
 	trainer  *surrogate.Trainer
 	lastSave time.Time
+
+	replaceable map[string]bool // by identity
 }
 
 // timedRanks books the time of the gradients' sums.
@@ -120,10 +132,13 @@ func (j *Job) newTraining(data *archive) (*training, error) {
 	} else if t.Trained == nil {
 		t.Trained = &Trained{DataDigest: data.digest()}
 	}
-	t.Provenance = j.dataset.Provenance
+	t.Provenance, t.Data, t.Invalid = j.dataset.Provenance, j.dataPath(), data.invalid()
 	t.Settings = j.Settings.TOML(configs.ModelSections, false)
-	t.Model, err = j.newModel(data.training)
-	return t, err
+	t.cases = data.trainingCases()
+	if t.Model, err = j.newModel(t.cases); err != nil || !j.World.Leads() {
+		return t, err
+	}
+	return t, t.noteReplaceable()
 }
 
 // start sets the trainer up. The training's clock runs from here.
@@ -135,17 +150,23 @@ func (t *training) start(data *archive, place trainingPlace) (err error) {
 		t.Devices = append(t.Devices, place.device.String())
 	}
 	ranks := timedRanks{place.ranks, &t.Timing}
-	t.trainer, err = j.newTrainer(t.Model, data, data.training, place.device, j.World.Threads, ranks, t.state)
+	t.trainer, err = j.newTrainer(t.Model, data, t.cases, place.device, j.World.Threads, ranks, t.state)
 	return err
 }
 
 // finish puts the model in the place of the checkpoint.
 func (t *training) finish() error {
-	if err := cmp.Or(t.trainer.Finish(), t.job.removeResults()); err != nil {
+	if err := t.trainer.Finish(); err != nil {
 		return err
 	}
 	if err := t.save(modelFile); err != nil {
 		return err
+	}
+	if err := cmp.Or(t.job.removeResults(), t.job.recordConfig(configs.ModelSections)); err != nil {
+		return err
+	}
+	if t.isRival(checkpointFile) {
+		return nil
 	}
 	return removeFiles(t.job.path(checkpointFile))
 }
@@ -202,5 +223,5 @@ func (t *training) save(name string) (err error) {
 		return err
 	}
 	t.Steps, t.lastSave = t.state.Step, time.Now()
-	return t.write(t.job.path(name), name == checkpointFile)
+	return t.store(name)
 }

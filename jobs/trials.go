@@ -41,6 +41,23 @@ type row struct {
 	Seconds            float64    // of one core, for the model's prediction
 	ReferenceSeconds   float64    // of one core, for the converged ensemble
 	Eddies             [2]float64 // a realization: the hybrid's own, and the solver's
+	LeftOut            string     // if not empty, the row only says why its trial was not made
+}
+
+// leftOut is the result of a trial whose reference is invalid, and so is no truth to judge by.
+func (e *evaluation) leftOut(comparison string, c surrogate.Case, fault solver.Fault) []row {
+	text := fmt.Sprintf("%s leaves out %s, whose reference is invalid: %s", comparison, e.Settings.Describe(c.Parameters), fault.Reason)
+	return []row{{LeftOut: text}}
+}
+
+func splitLeftOut(rows []row) (made []row, leftOut []string) {
+	for _, r := range rows {
+		if r.LeftOut != "" {
+			leftOut = append(leftOut, r.LeftOut)
+		}
+	}
+	slices.Sort(leftOut)
+	return slices.DeleteFunc(rows, func(r row) bool { return r.LeftOut != "" }), leftOut
 }
 
 // trial is one independent piece of an evaluation.
@@ -58,20 +75,22 @@ func (e *evaluation) trials() (all []trial) {
 	for _, c := range e.between {
 		all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.convergedTrial(o, betweenCases, c) })
 	}
-	for i, c := range slices.Concat(e.heldOut, e.training) {
+	for i, which := range slices.Concat(e.heldOut, e.training) {
 		comparison := trainingCases
 		if i < len(e.heldOut) {
 			comparison = heldOut
 		}
 		switch {
 		case kind == surrogate.Realization:
-			all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.realizationTrial(o, c) })
+			all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.realizationTrial(o, e.caseOf(which)) })
 		case kind.NeedsEddies():
 			for index := range e.Settings.Surrogate.Realizations {
-				all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.replayTrial(o, comparison, c, index) })
+				all = append(all, func(o *surrogate.Operator) ([]row, error) {
+					return e.replayTrial(o, comparison, e.caseOf(which), index)
+				})
 			}
 		default:
-			all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.meanTrial(o, comparison, c) })
+			all = append(all, func(o *surrogate.Operator) ([]row, error) { return e.meanTrial(o, comparison, e.caseOf(which)) })
 		}
 	}
 	return all
@@ -99,7 +118,7 @@ func (e *evaluation) judgeMoments(o *surrogate.Operator, comparison string, c su
 	if err != nil || comparison == trainingCases || o.Kind == surrogate.Realization {
 		return rows, err
 	}
-	interpolated, err := o.Interpolate(c, e.training, e.moments)
+	interpolated, err := o.Interpolate(c, e.learnt, e.moments)
 	if err != nil {
 		return nil, err
 	}
@@ -124,15 +143,18 @@ func (e *evaluation) meanTrial(o *surrogate.Operator, comparison string, c surro
 }
 
 func (e *evaluation) convergedTrial(o *surrogate.Operator, comparison string, c surrogate.Case) ([]row, error) {
-	truth, _, seconds, err := e.reference(e.convergedEnsemble(c))
+	ref, err := e.reference(e.convergedEnsemble(c))
 	if err != nil {
 		return nil, err
+	} else if ref.fault.Status != solver.Valid {
+		return e.leftOut(comparison, c, ref.fault), nil
 	}
+	truth := ref.Moments
 	rows, err := e.judgeMoments(o, comparison, c, truth)
 	if err != nil {
 		return nil, err
 	}
-	if rows[0].ReferenceSeconds = seconds; comparison == betweenCases {
+	if rows[0].ReferenceSeconds = ref.seconds; comparison == betweenCases {
 		return rows, nil
 	}
 	own, err := e.moments(c)
@@ -203,14 +225,19 @@ func (e *evaluation) replayTrial(o *surrogate.Operator, comparison string, c sur
 
 // sampledTrial judges the ensemble that a hybrid has made with its own eddies.
 func (e *evaluation) sampledTrial(c surrogate.Case) ([]row, error) {
-	truth, trueEddies, trueSeconds, err := e.reference(e.convergedEnsemble(c))
+	truth, err := e.reference(e.convergedEnsemble(c))
+	if err != nil {
+		return nil, err
+	} else if truth.fault.Status != solver.Valid {
+		return e.leftOut(heldOutSampled, c, truth.fault), nil
+	}
+	own, err := e.reference(e.sampledEnsemble(c))
 	if err != nil {
 		return nil, err
 	}
-	own, eddies, seconds, err := e.reference(e.sampledEnsemble(c))
 	model := row{
-		Comparison: heldOutSampled, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Plan, own, truth),
-		Seconds: seconds, ReferenceSeconds: trueSeconds, Eddies: [2]float64{eddies, trueEddies},
+		Comparison: heldOutSampled, Method: byModel, Case: c.Index, Errors: surrogate.MomentErrors(c.Plan, own.Moments, truth.Moments),
+		Seconds: own.seconds, ReferenceSeconds: truth.seconds, Eddies: [2]float64{own.eddies, truth.eddies},
 	}
-	return []row{model, yardstick(model, bySampling, surrogate.SamplingError(truth, e.Settings.Evaluation.Sampled))}, err
+	return []row{model, yardstick(model, bySampling, surrogate.SamplingError(truth.Moments, e.Settings.Evaluation.Sampled))}, nil
 }

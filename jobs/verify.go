@@ -1,9 +1,12 @@
 package jobs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -28,13 +31,20 @@ func (v *verification) report(path string, err error) {
 	}
 }
 
-// Verify tests a finished dataset's checksums and counts, that statistics.h5 follows from the
-// sums, and that every kept realization replays. It renames damaged files to *.damaged, so that
-// the next simulation remakes them. Rank 0 does the work.
-func (j *Job) Verify() error {
-	return j.World.OnLeader(func() error {
-		v := &verification{Job: j, faults: map[string]error{}}
-		if err := errors.Join(v.statistics(), v.realizations()); err != nil {
+// Verify tests a finished run: the dataset's checksums and counts, that statistics.h5 follows from
+// the sums, that every kept realization replays, and that the model and its metrics are whole. It
+// renames damaged data to *.damaged, so that the next simulation remakes them. Rank 0 does the work.
+func (s Session) Verify(dir string) error {
+	return s.World.OnLeader(func() error {
+		v := &verification{faults: map[string]error{}}
+		hasSurrogate := v.surrogate(dir)
+		var err error
+		if v.Job, err = s.storedJob(Request{Out: dir}, finishedData); err == nil {
+			err = cmp.Or(v.statistics(), v.realizations())
+		} else if hasSurrogate && !dataset.HasPieces(dir) { // it was trained with --data
+			err = nil
+		}
+		if err != nil {
 			return err
 		}
 		var faults []string
@@ -46,6 +56,24 @@ func (j *Job) Verify() error {
 		}
 		return nil
 	})
+}
+
+// surrogate reads a directory's model, checkpoint and metrics, and reports whether it has any.
+func (v *verification) surrogate(dir string) (found bool) {
+	metrics, err := readMetrics(dir)
+	v.report(metricsFile, err)
+	for _, name := range []string{modelFile, checkpointFile} {
+		trained, err := readTrained(filepath.Join(dir, name), name == checkpointFile)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		found = true
+		v.report(name, err)
+		if err == nil && name == modelFile && metrics != nil && !metrics.describes(trained) {
+			v.report(metricsFile, fmt.Errorf("%s is not that of the model beside it: evaluate again", filepath.Join(dir, metricsFile)))
+		}
+	}
+	return found
 }
 
 func damaged(path, format string, arguments ...any) error {
@@ -61,7 +89,11 @@ func (v *verification) statistics() error {
 		defer file.Discard()
 	}
 	return v.eachEntry("verify", func(index int, e *entry, err error) error {
-		if v.report(v.dataset.SumsPath(v.stream(index).ID()), err); err != nil || file == nil {
+		if v.report(v.sumsPath(index), err); err != nil || file == nil {
+			return nil
+		}
+		if file.Format == 1 && summaries[index].Status != e.Status {
+			v.report(path, fmt.Errorf("case %d in %s was judged by the first release's tests: simulate again to judge it anew", index, path))
 			return nil
 		}
 		fields := len(e.Mean.Fields)
@@ -89,61 +121,77 @@ func (v *verification) realizations() error {
 	if err != nil {
 		return err
 	}
+	path := v.dataset.RealizationsPath()
 	faults := len(v.faults)
-	_, viewed, err := v.dataset.ViewedShards()
-	v.report(v.dataset.RealizationsPath(), err)
-	for _, name := range viewed {
-		if path := v.dataset.ShardPath(name); !fileExists(path) {
-			v.report(path, fmt.Errorf("%s is missing: running again remakes it", path))
-		}
+	assembled, err := v.dataset.ReadAssembled()
+	v.report(path, err)
+	if err == nil && !v.sameData(assembled.Settings) {
+		v.report(path, fmt.Errorf("%s has other settings than statistics.h5: simulate again", path))
 	}
+	fit, _, err := v.fitCases()
+	if err != nil {
+		return err
+	}
+	if err := v.replayAll(catalog, fit); err != nil || len(v.faults) > faults {
+		return err
+	}
+	err = v.dataset.CheckRealizations(catalog, v.kept(), v.stopped)
+	if errors.Is(err, ErrStopped) {
+		return err
+	}
+	v.report(path, err)
+	return nil
+}
 
+// stopped is ErrStopped once the process has been asked to stop.
+func (s Session) stopped() error {
+	if s.Stop.Load() {
+		return ErrStopped
+	}
+	return nil
+}
+
+func (v *verification) replayAll(catalog dataset.Catalog, fit []int) error {
 	reader := v.dataset.NewReader(catalog)
 	defer reader.Close()
-	fit, _ := v.fitCases()
-	keep, streams := v.Settings.Ensemble.Keep, v.streamIDs()
-	buffers := make([]*dataset.Realization, v.World.Threads)
-	err = threads.Each(len(fit)*keep, len(buffers), func(thread, item int) error {
-		if v.Stop.Load() {
-			return ErrStopped
-		}
-		index, id := fit[item/keep], streams[fit[item/keep]]
-		shard, _, err := catalog.Find(id, item%keep)
+	keep, buffers := v.Settings.Ensemble.Keep, make([]*dataset.Realization, v.World.Threads)
+	return threads.Each(len(fit)*keep, len(buffers), func(thread, item int) error {
+		index, realization := fit[item/keep], item%keep
+		id := v.streamIDs()[index]
+		shard, _, err := catalog.Find(id, realization)
 		if err != nil {
-			v.report("", fmt.Errorf("case %d: %w", index, err))
+			v.report("", fmt.Errorf("in %s, of case %d, %w", v.dataset.Dir, index, err))
 			return nil
 		}
 		if buffers[thread] == nil {
 			buffers[thread] = v.dataset.NewRealization()
 		}
 		path := v.dataset.ShardPath(shard)
-		if err = reader.Read(buffers[thread], id, item%keep); err == nil && !replays(v.caseOf(index).Plan, buffers[thread]) {
-			err = damaged(path, "realization %d of case %d does not follow from its eddies", item%keep, index)
+		err = reader.Read(buffers[thread], id, realization)
+		if err == nil && !v.replays(v.caseOf(index).Plan, buffers[thread]) {
+			err = damaged(path, "realization %d of case %d does not follow from its eddies", realization, index)
 		}
 		v.report(path, err)
 		v.Progress.Update("replay", float64(item+1)/float64(len(fit)*keep), "kept realizations")
-		return nil
+		return v.stopped()
 	})
-	if err == nil && len(v.faults) == faults {
-		v.report(v.dataset.RealizationsPath(), v.dataset.CheckEddyTable(catalog, streams, keep))
-	}
-	return err
 }
 
-// replays reports whether a realization's eddies give its snapshots. Processors of another
-// architecture round differently, so it allows for the last bits.
-func replays(plan *solver.Plan, r *dataset.Realization) bool {
+// replays reports whether a realization's eddies give its snapshots, as far as it gets before a
+// stop. Processors of another architecture round differently, so it allows for the last bits.
+func (v *verification) replays(plan *solver.Plan, r *dataset.Realization) bool {
 	replay, err := plan.NewReplay(convertEddies[solver.Eddy](nil, r.Eddies))
 	if err != nil {
 		return false
 	}
 	same := true
-	plan.Run(plan.NewLine(), plan.Euler(), replay, func(snapshot int, line *solver.Line) {
+	compare := func(snapshot int, line *solver.Line) {
 		for field, profile := range line.Fields {
 			for j, stored := range r.Fields[field][snapshot*len(profile):][:len(profile)] {
 				same = same && math.Abs(profile[j]-float64(stored)) <= 1e-6*max(plan.Scale(field), math.Abs(profile[j]))
 			}
 		}
-	})
+	}
+	replay.Run(plan, compare, func() bool { return !v.Stop.Load() })
 	return same
 }

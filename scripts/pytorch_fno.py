@@ -19,6 +19,28 @@ def holder(**modules: nn.Module) -> nn.ModuleDict:
     return nn.ModuleDict(modules)
 
 
+def padding(points: int) -> int:
+    """The zeros that follow the line in the Fourier layers."""
+    return round(8 * points / 1001)
+
+
+def physicsnemo_arguments(model: dict[str, Any]) -> dict[str, int]:
+    """The arguments of physicsnemo.models.fno.FNO for a model's weights. Its own defaults differ."""
+    network = model["network"]
+    if network["kernel"] != 1:
+        raise ValueError("PhysicsNeMo's FNO has no bypass wider than one point")
+    return {
+        "dimension": 1,
+        "in_channels": network["inputs"],
+        "out_channels": network["outputs"],
+        "latent_channels": network["width"],
+        "decoder_layer_size": network["width"],
+        "num_fno_layers": network["layers"],
+        "num_fno_modes": network["modes"],
+        "padding": padding(network["points"]),
+    }
+
+
 class Spectral(nn.Module):
     """irfft(W·rfft(h)) on the lowest modes."""
 
@@ -61,7 +83,7 @@ class FNO(nn.Module):
         first, gelu, second = encoder.lift_network
         coordinate = torch.linspace(0, 1, points, device=x.device).expand(len(x), 1, points)
         h = second.conv(gelu(first.conv(torch.cat([x, coordinate], 1))))
-        h = functional.pad(h, (0, round(8 * points / 1001)))
+        h = functional.pad(h, (0, padding(points)))
         for spectral, bypass in zip(encoder.spconv_layers, encoder.conv_layers, strict=True):
             h = spectral(h) + bypass(h)
             if bypass is not encoder.conv_layers[-1]:

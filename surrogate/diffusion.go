@@ -9,7 +9,7 @@ import (
 // The kind Diffusion maps a state to what diffusion alone does to it in one interval.
 
 func (m *Model) diffusionTask(set TrainingSet, options Options) (task, error) {
-	first := set.Cases[0]
+	first := set.Cases[0].Planned()
 	fields, states := first.Components, first.Snapshots+1
 	state, later := solver.NewLine(fields, first.Points), solver.NewLine(fields, first.Points)
 	curvature := make([]float64, first.Points)

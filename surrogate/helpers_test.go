@@ -37,7 +37,7 @@ func smallCase(t testing.TB, velocity float64, index int) Case {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Case{plan, map[string]float64{"velocity": velocity, "width": 0.008}, index}
+	return Case{Plan: plan, Parameters: map[string]float64{"velocity": velocity, "width": 0.008}, Index: index}
 }
 
 func check(t testing.TB, err error) {

@@ -20,7 +20,7 @@ const longestAdvance = 2
 func mostSteps(r float64) int { return int(max(1, min(longestAdvance/r, solver.MaxSteps))) }
 
 func (m *Model) hybridTask(set TrainingSet, _ Options) (task, error) {
-	first := set.Cases[0]
+	first := set.Cases[0].Planned()
 	fields, states := first.Components, first.Snapshots+1
 	state, later, scratch := solver.NewLine(fields, first.Points), solver.NewLine(1, first.Points), make([]float64, first.Points)
 

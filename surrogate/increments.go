@@ -19,7 +19,7 @@ const (
 // incrementTask trains on pairs of successive snapshots. A share of each batch starts from the
 // model's own rollout instead, whose smooth states no realization shows.
 func (m *Model) incrementTask(set TrainingSet, options Options) (task, error) {
-	first, series, rolloutShare := set.Cases[0], 1, options.RolloutShare
+	first, series, rolloutShare := set.Cases[0].Planned(), 1, options.RolloutShare
 	if m.Kind == Realization {
 		series = set.Realizations
 	}

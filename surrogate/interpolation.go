@@ -51,6 +51,7 @@ func (m *Model) Interpolate(target Case, cases []Case, read func(Case) (Moments,
 	sum := NewMoments(target.Case, target.Snapshots+1)
 	total := floats.Sum(weights.RawVector().Data[:len(near)]) // 1, unless the slopes were open
 	for i, one := range near {
+		one.Case = one.Planned()
 		moments, err := read(one.Case)
 		if err != nil {
 			return Moments{}, err

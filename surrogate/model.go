@@ -36,6 +36,17 @@ type Case struct {
 	*solver.Plan
 	Parameters map[string]float64
 	Index      int // in the Data
+	// PlanOf, if not nil, makes the plan of a training case whose Plan is nil. A plan holds a whole
+	// line, so a long list of cases is better off without.
+	PlanOf func(index int) *solver.Plan
+}
+
+// Planned returns the case with its plan.
+func (c Case) Planned() Case {
+	if c.Plan == nil {
+		c.Plan = c.PlanOf(c.Index)
+	}
+	return c
 }
 
 // Range is the span of a parameter over the training cases.
@@ -100,9 +111,10 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 			m.Ranges = append(m.Ranges, r)
 		}
 	}
-	m.Network.Points = cases[0].Points
-	m.Network.Inputs, m.Network.Outputs = m.channels(cases[0])
-	return m, m.Fits(cases[0])
+	first := cases[0].Planned()
+	m.Network.Points = first.Points
+	m.Network.Inputs, m.Network.Outputs = m.channels(first)
+	return m, m.Fits(first)
 }
 
 // channels is the number of inputs and of outputs, or zeros for an unknown kind.

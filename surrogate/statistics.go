@@ -50,7 +50,7 @@ func (o output) symmetrize(profile []float64) {
 }
 
 func (m *Model) statisticsTask(set TrainingSet, _ Options) (task, error) {
-	first := set.Cases[0]
+	first := set.Cases[0].Planned()
 	profile := make([]float64, first.Points)
 
 	t := task{samples: len(set.Cases) * first.Snapshots, targets: m.Network.Outputs, loss: relativeLoss(0.05)}

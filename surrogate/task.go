@@ -78,7 +78,7 @@ func (m *Model) task(set TrainingSet, options Options) (task, error) {
 
 // locate numbers the states of a set: so many snapshots of so many series of each case.
 func (set TrainingSet) locate(index, series, snapshots int) (Case, Address) {
-	c := set.Cases[index/snapshots/series]
+	c := set.Cases[index/snapshots/series].Planned()
 	return c, Address{Case: c.Index, Series: index / snapshots % series, Snapshot: index % snapshots}
 }
 

@@ -75,7 +75,8 @@ func TestDivergingTrainingSavesNoModel(t *testing.T) {
 func TestUsersFilesAreNotReplaced(t *testing.T) {
 	b := newBench(t)
 	b.write("config.toml", small)
-	b.fails(2, "simulate config.toml --out .", "config.toml was not written by a run here")
+	b.fails(2, "simulate config.toml --out . --set ensemble.keep=2", "config.toml was not written by a run here")
+	b.run("simulate config.toml --out .")
 	b.check(os.Mkdir(b.path("mine"), 0o777))
 	b.write("mine/report.html", "mine")
 	b.fails(2, "run small.toml --out mine", "report.html was not written by a run here")

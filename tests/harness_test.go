@@ -234,14 +234,14 @@ func (b bench) open(dir string) (dataset.Dataset, *configs.Config) {
 	for _, scalar := range c.Flow.Scalars {
 		grid.Scalars = append(grid.Scalars, solver.Scalar{Name: scalar.Name})
 	}
-	return dataset.Dataset{Dir: b.path(dir), Grid: dataset.Grid{Fields: grid.Fields(), Y: grid.Y(), Times: grid.Times()}}, c
+	return dataset.Dataset{Dir: b.path(dir), Grid: dataset.Grid{Fields: grid.Fields(), Components: grid.Components, Y: grid.Y(), Times: grid.Times()}}, c
 }
 
 // kept reads a run's kept realizations, by stream.
 func (b bench) kept(dir string) map[int64][]*dataset.Realization {
 	b.Helper()
 	d, c := b.open(dir)
-	catalog, err := d.Catalog(func(_ string, err error) error { return err })
+	catalog, err := d.Catalog(dataset.Strictly)
 	b.check(err)
 	reader, all := d.NewReader(catalog), map[int64][]*dataset.Realization{}
 	defer reader.Close()

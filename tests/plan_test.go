@@ -1,13 +1,9 @@
 package tests
 
 import (
-	"io/fs"
 	"math"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
@@ -15,16 +11,12 @@ import (
 func TestPlanKnowsTheDiskAndTheInvalidCorners(t *testing.T) {
 	b := newBench(t)
 	const settings = "small.toml --out a --set ensemble.realizations=100 --set ensemble.keep=100 --set time.snapshots=50"
-	planned, _ := strconv.ParseFloat(regexp.MustCompile(`disk: (\S+) MB`).FindStringSubmatch(b.run("plan " + settings))[1], 64)
+	planned := b.diskPlanned(settings)
 	if left := b.glob("*"); len(left) != 2 {
 		t.Errorf("planning left %v", left)
 	}
 	b.run("simulate " + settings)
-	used := 0.0
-	b.check(filepath.Walk(b.path("a"), func(_ string, info fs.FileInfo, err error) error {
-		used += float64(info.Size()) / 1e6
-		return err
-	}))
+	used := b.diskUsed("a")
 	if !(math.Abs(planned/used-1) < 0.1) {
 		t.Errorf("%g MB were planned and %g used", planned, used)
 	}

@@ -72,6 +72,7 @@ func TestIntegrationOtherToolsReadTheResults(t *testing.T) {
 	b.run("remake few --case 2 --realization 29 --out a/remade.h5")
 	b.check(os.Rename(b.path("a"), b.path("moved")))
 	b.python("check_files.py", "moved")
+	b.startProgram("nccopy", "alone.h5", "copy.nc").wait(0)
 	for _, tool := range [][]string{{"h5dump", "-H"}, {"ncdump", "-h"}} {
 		for file, name := range map[string]string{"statistics.h5": "u_rms", "realizations.h5": "sign_v"} {
 			p := b.startProgram(append(tool, "moved/"+file)...)

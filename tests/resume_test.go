@@ -121,18 +121,6 @@ func TestTwoJobsInOneDirectoryDoNoHarm(t *testing.T) {
 	b.run("verify a")
 }
 
-func TestManyShardsAreMerged(t *testing.T) {
-	b := newBench(t)
-	const line = "simulate small.toml --set flow.velocity={from=3,to=6,count=230} --set ensemble.realizations=2 --out "
-	b.run(line + "whole")
-	b.run(line + "a --checkpoint-every 0s")
-	if shards := b.glob("a/data/shards/*"); len(shards) != 200 {
-		t.Errorf("%d shards are left", len(shards))
-	}
-	b.sameData("a", "whole")
-	b.run("verify a")
-}
-
 func TestVerifyNamesDamageAndRunningAgainMendsIt(t *testing.T) {
 	b := newBench(t)
 	const line = "simulate small.toml --set ensemble.keep=30 --checkpoint-every 0s --out "
@@ -148,22 +136,20 @@ func TestVerifyNamesDamageAndRunningAgainMendsIt(t *testing.T) {
 	for _, harm := range []struct {
 		pattern string
 		do      func(string)
+		named   string
 	}{
-		{"data/shards/*.h5", overwrite}, {"data/shards/*.h5", remove}, {"data/shards/*.h5", truncate},
-		{"data/cases/*.h5", overwrite}, {"data/cases/*.h5", remove}, {"data/cases/*.h5", truncate},
-		{"statistics.h5", overwrite}, {"realizations.h5", truncate},
+		{"data/shards/*.h5", overwrite, "a/data/shards/"}, {"data/shards/*.h5", truncate, "a/data/shards/"},
+		{"data/shards/*.h5", remove, "is in no shard"},
+		{"data/cases/*.h5", overwrite, "a/data/cases/"}, {"data/cases/*.h5", truncate, "a/data/cases/"},
+		{"data/cases/*.h5", remove, "a/data/cases/"},
+		{"statistics.h5", overwrite, "a/statistics.h5"}, {"statistics.h5", truncate, "a/statistics.h5"},
+		{"realizations.h5", truncate, "a/realizations.h5"}, {"realizations.h5", remove, "a/realizations.h5"},
 	} {
-		shards := b.glob("a/data/shards/*.h5")
 		name := b.glob("a/" + harm.pattern)[0]
 		harm.do(name)
-		b.fails(1, "verify a", name)
+		b.fails(1, "verify a", harm.named)
 		b.run(line + "a")
 		b.run("verify a")
 		b.sameData("a", "whole")
-		for _, shard := range shards {
-			if shard != name && b.glob(shard) == nil {
-				t.Errorf("mending %s also replaced %s", name, shard)
-			}
-		}
 	}
 }

@@ -1,7 +1,9 @@
 package tests
 
 import (
+	"math"
 	"os"
+	"reflect"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -28,4 +30,55 @@ func TestFormatOneStillOpens(t *testing.T) {
 	}
 	b.run("simulate run/config.toml --out run --set ensemble.realizations=5 --set ensemble.keep=3")
 	b.run("verify run")
+}
+
+// The three runs beside them have a scalar: one that was sound, one from 300 to 300.01 whose
+// diagnostics were rounded away, and one whose Schmidt number the grid cannot resolve.
+func TestFormatOneScalarsGrowOrAreComputedAnew(t *testing.T) {
+	b := newBench(t)
+	b.check(os.CopyFS(b.dir, os.DirFS("testdata/format1")))
+	b.run("verify scalar")
+	before := b.kept("scalar")
+	const grow = "simulate scalar/config.toml --set ensemble.realizations=9 --out "
+	b.run(grow + "fresh")
+	b.on(2).run(grow + "scalar")
+	b.run("verify scalar")
+	if !reflect.DeepEqual(b.statistics("scalar")[1:], b.statistics("fresh")[1:]) || !reflect.DeepEqual(b.kept("fresh"), before) {
+		t.Error("the grown run's means and rms, or its first realizations, are not those of a fresh one")
+	}
+
+	for _, command := range []string{"report offset", "verify offset", "run statistics --data offset --out m --set surrogate.hold_out=[]"} {
+		b.fails(1, command, "too coarse", "simulate")
+	}
+	b.contains(b.notes("simulate offset/config.toml --out offset"), "computed anew")
+	b.run("verify offset")
+	// Over the one interval, dissipation is all that lowers the scalar's square.
+	moments := b.statistics("offset")
+	mean, rms := moments[5].([]float64), moments[6].([]float64)
+	floats.AddConst(-300, mean)
+	first, last := mean[:len(mean)/2], mean[len(mean)/2:]
+	lost := floats.Dot(first, first) - floats.Dot(last, last) - floats.Dot(rms, rms)
+	if dissipated := 0.02 * floats.Sum(b.quantity("offset", "heat_dissipation")); !(math.Abs(dissipated/lost-1) < 1e-5) {
+		t.Errorf("with the offset, %g was lost and %g dissipated", lost, dissipated)
+	}
+
+	b.fails(1, "report schmidt", "cannot be trusted", "Schmidt number of 1000")
+}
+
+// quantity reads a statistic of the first case, along time and y.
+func (b bench) quantity(dir, name string) []float64 {
+	d, _ := b.open(dir)
+	file, _, err := d.OpenStatistics()
+	b.check(err)
+	defer file.Discard()
+	values := make([]float64, len(d.Times)*len(d.Y))
+	b.check(file.ReadQuantity(values, name, 2, 0))
+	return values
+}
+
+func TestScalarsNameKeepsItsCaseAndItsRealizations(t *testing.T) {
+	b := newBench(t)
+	b.run(`simulate small.toml --out upper --set flow.scalars={name="T"}`)
+	b.run(`simulate small.toml --out lower --set flow.scalars={name="t"}`)
+	b.sameData("upper", "lower")
 }

@@ -143,7 +143,7 @@ func TestPredictRefusesWhatTheModelCannotKnow(t *testing.T) {
 	if left := b.glob("p.*"); left != nil {
 		t.Errorf("refusals left %v", left)
 	}
-	b.run(predict + "--set flow.velocity=7 --extrapolate")
+	b.run(predict + "--set flow.velocity=3 --extrapolate")
 	b.run(predict + "--set flow.velocity=4.5")
 }
 

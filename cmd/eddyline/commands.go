@@ -18,12 +18,9 @@ func (t *terminal) inspectionCommands() []*cobra.Command {
 			return err
 		},
 	}, {
-		Use: "verify DIR", Short: "Test that a dataset is whole and replays, and set damaged files aside", Args: cobra.ExactArgs(1),
+		Use: "verify DIR", Short: "Test that a run is whole and replays, and set damaged data aside", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, arguments []string) error {
-			job, err := t.OpenDirectory(arguments[0])
-			if err == nil {
-				err = job.Verify()
-			}
+			err := t.Verify(arguments[0])
 			if err == nil {
 				t.printf("%s is whole: its checksums and counts are right, and its kept realizations replay\n", arguments[0])
 			}
@@ -39,7 +36,7 @@ func (t *terminal) predictCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			p.Model = arguments[0]
 			cases, err := t.Predict(p)
-			if err == nil {
+			if cases > 0 {
 				t.printf("%s: %s\n", p.Out, counted(cases, "case"))
 			}
 			return err

@@ -29,6 +29,9 @@ func (t *terminal) configCommand(name, summary string, do func(*jobs.Job) error)
 	if name == "run" || name == "train" {
 		flags.BoolVar(&request.Retrain, "retrain", false, "replace a model that has other settings or data")
 	}
+	if name == "run" || name == "simulate" {
+		flags.BoolVar(&request.Drop, "drop", false, "let the sweep leave out cases that are finished")
+	}
 	return command
 }
 

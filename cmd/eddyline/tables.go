@@ -67,6 +67,9 @@ func (t *terminal) printPlan(p *jobs.Plan) {
 	}
 	t.printTable(rows)
 	t.printf("\ndisk: %s MB, of %s free\n", jobs.Figure(p.Disk/1e6), humanize.Bytes(p.Free))
+	if p.Passing > p.Disk/10 {
+		t.printf("and for a while %s MB more, as the kept realizations are gathered into one file\n", jobs.Figure(p.Passing/1e6))
+	}
 	for _, fault := range p.Faults {
 		t.printf("%s\n", fault)
 	}

@@ -17,9 +17,10 @@ import (
 )
 
 // Begin starts a hidden file beside path. CloseAtomicallyReplace syncs it and gives it that
-// name, and Cleanup removes it if that has not happened.
+// name, and Cleanup removes it if that has not happened. It has the mode of the file that it replaces.
 func Begin(path string) (*renameio.PendingFile, error) {
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	pending, err := renameio.NewPendingFile(path,
+		renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	return pending, Explain(path, err)
 }
 
@@ -36,6 +37,28 @@ func Explain(path string, err error) error {
 
 // Write makes the file from what fill writes. If fill fails, any old file stays as it was.
 func Write(path string, fill func(io.Writer) error) error {
+	return write(path, fill, (*renameio.PendingFile).CloseAtomicallyReplace)
+}
+
+// WriteNew is Write for a name that no other job may have taken. If one has, the error is an
+// fs.ErrExist. Of two jobs that try at once only one succeeds, wherever there are hard links.
+func WriteNew(path string, fill func(io.Writer) error) error {
+	return write(path, fill, func(pending *renameio.PendingFile) error {
+		if err := pending.Sync(); err != nil {
+			return err
+		}
+		err := os.Link(pending.Name(), path)
+		if err == nil {
+			return nil
+		}
+		if _, err := os.Lstat(path); err == nil {
+			return fs.ErrExist
+		}
+		return pending.CloseAtomicallyReplace()
+	})
+}
+
+func write(path string, fill func(io.Writer) error, finish func(*renameio.PendingFile) error) error {
 	pending, err := Begin(path)
 	if err != nil {
 		return err
@@ -46,7 +69,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		err = buffered.Flush()
 	}
 	if err == nil {
-		err = pending.CloseAtomicallyReplace()
+		err = finish(pending)
 	}
 	return Explain(path, err)
 }

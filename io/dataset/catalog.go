@@ -7,10 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 )
 
 // Run is successive realizations of one case in successive rows of one shard.
@@ -30,32 +27,39 @@ type Catalog struct {
 // goes on without that shard if the answer is nil.
 func (d Dataset) Catalog(onFault func(path string, err error) error) (Catalog, error) {
 	c := Catalog{map[int64][]Run{}, map[string]int{}}
-	entries, err := os.ReadDir(filepath.Join(d.Dir, shardsDir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return c, err
-	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if strings.HasPrefix(name, ".") || filepath.Ext(name) != ".h5" {
-			continue
-		}
-		if s, err := d.openShard(name); err == nil {
+	vanished := false
+	err := d.eachPiece(shardsDir, func(name string) error {
+		s, err := d.openShard(name)
+		if err == nil {
 			c.add(name, s)
 			s.file.Discard()
-		} else if err := onFault(d.ShardPath(name), err); err != nil {
-			return c, err
+			return nil
 		}
+		if _, linkErr := os.Lstat(d.ShardPath(name)); errors.Is(linkErr, fs.ErrNotExist) {
+			vanished = true
+			return nil
+		}
+		return onFault(d.ShardPath(name), err)
+	})
+	if err == nil && vanished { // another job has moved its rows to a shard that was not yet listed
+		return d.Catalog(onFault)
 	}
 	for stream, runs := range c.Runs {
 		c.Runs[stream] = withoutOverlap(runs)
 	}
-	return c, nil
+	return c, err
 }
+
+// Strictly is the onFault of a [Dataset.Catalog] that must have every shard.
+func Strictly(_ string, err error) error { return err }
 
 func (c Catalog) add(name string, s *shard) {
 	c.Rows[name] = s.rows()
 	for row := range s.rows() {
 		stream, index := s.entry(row)[streamColumn], int(s.entry(row)[realizationColumn])
+		if stream == noStream {
+			continue
+		}
 		runs := c.Runs[stream]
 		if n := len(runs) - 1; n >= 0 && runs[n] == (Run{name, row - runs[n].Count, index - runs[n].Count, runs[n].Count}) {
 			runs[n].Count++
@@ -101,61 +105,4 @@ func (c Catalog) Find(stream int64, index int) (shard string, row int, err error
 		return "", 0, fmt.Errorf("realization %d is in no shard: simulate again to remake it", index)
 	}
 	return runs[i].Shard, runs[i].Row + index - runs[i].First, nil
-}
-
-// Reader reads kept realizations. Goroutines may share it.
-type Reader struct {
-	dataset Dataset
-	catalog Catalog
-	lock    sync.Mutex
-	open    map[string]*shard
-}
-
-// mostOpenShards keeps a reader well within the usual limit on open files.
-const mostOpenShards = 32
-
-// NewReader returns a reader of the realizations in a catalog.
-func (d Dataset) NewReader(c Catalog) *Reader {
-	return &Reader{dataset: d, catalog: c, open: map[string]*shard{}}
-}
-
-func (r *Reader) at(stream int64, index int, use func(s *shard, row int) error) error {
-	name, row, err := r.catalog.Find(stream, index)
-	if err != nil {
-		return err
-	}
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	if r.open[name] == nil {
-		if len(r.open) == mostOpenShards {
-			r.Close()
-		}
-		s, err := r.dataset.openShard(name)
-		if err != nil {
-			return err
-		}
-		r.open[name] = s
-	}
-	return use(r.open[name], row)
-}
-
-// Read loads a realization and tests its checksum. If dst has no fields it loads only the eddies.
-func (r *Reader) Read(dst *Realization, stream int64, index int) error {
-	return r.at(stream, index, func(s *shard, row int) error { return s.read(dst, row) })
-}
-
-// ReadProfile loads one field of one snapshot.
-func (r *Reader) ReadProfile(dst []float32, stream int64, index, snapshot, field int) error {
-	return r.at(stream, index, func(s *shard, row int) error {
-		s.fields[field].Read(dst, row, snapshot)
-		return s.file.Err()
-	})
-}
-
-// Close closes the shards.
-func (r *Reader) Close() {
-	for _, s := range r.open {
-		s.file.Discard()
-	}
-	clear(r.open)
 }

@@ -1,22 +1,25 @@
 // Package dataset stores simulations as HDF5. docs/files.md describes the formats.
 //
-// The pieces under data/ are the truth and the checkpoint: a file of integer sums for each case,
-// and shards of kept realizations. statistics.h5 and realizations.h5 are assembled from them.
+// The pieces under data/ are the truth and the checkpoint: files of integer sums, shards of kept
+// realizations, and long realizations in flight. Sums and shards never change once named, so jobs
+// can share a directory without locks. statistics.h5 and realizations.h5 are assembled from them.
 package dataset
 
 import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"unsafe"
 
 	"eddyline/io/dataset/internal/h5"
 )
 
 // FormatVersion is written into every file. Files of later versions are refused.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // ErrDamaged marks a file that is not whole or does not match its checksum.
 var ErrDamaged = h5.ErrDamaged
@@ -78,6 +81,8 @@ type Dataset struct {
 	Dir string
 	Provenance
 	Grid
+	// Gathered names the settings that change a case's sums but not its stream.
+	Gathered string
 }
 
 // StatisticsPath is where the assembled statistics go.
@@ -88,27 +93,60 @@ func (d Dataset) RealizationsPath() string { return filepath.Join(d.Dir, "realiz
 
 // The directories of the pieces, within a dataset.
 const (
-	piecesDir = "data"
-	casesDir  = piecesDir + "/cases"
-	shardsDir = piecesDir + "/shards"
+	piecesDir  = "data"
+	casesDir   = piecesDir + "/cases"
+	shardsDir  = piecesDir + "/shards"
+	flightsDir = piecesDir + "/flights"
 )
 
-func create(path string, p Provenance) *h5.File {
+// createPiece leaves the settings out, as those of a long sweep would outweigh the piece.
+func (d Dataset) createPiece(path string) *h5.File {
 	f := h5.Create(path)
 	h5.SetNumber(f.Attributes, "eddyline_format", int64(FormatVersion))
-	h5.SetNumber(f.Attributes, "sampler_version", int64(p.Sampler))
-	f.SetText("commit", p.Commit)
-	f.SetText("settings", p.Settings)
+	h5.SetNumber(f.Attributes, "sampler_version", int64(d.Sampler))
+	f.SetText("commit", d.Commit)
+	return f
+}
+
+func (d Dataset) create(path string) *h5.File {
+	f := d.createPiece(path)
+	f.SetText("settings", d.Settings)
+	h5.SetNumber(f.Attributes, "settings_crc32c", textChecksum(d.Settings))
 	return f
 }
 
 func open(path string) (*h5.File, error) {
 	f := h5.Open(path)
-	if err := errors.Join(checkVersion(path, int(h5.GetNumber[int64](f.Attributes, "eddyline_format"))), f.Err()); err != nil {
+	if err := errors.Join(checkVersion(path, formatOf(f)), f.Err()); err != nil {
 		f.Discard()
 		return nil, err
 	}
 	return f, nil
+}
+
+func formatOf(f *h5.File) int { return int(h5.GetNumber[int64](f.Attributes, "eddyline_format")) }
+
+// provenanceOf reads what create wrote.
+func provenanceOf(f *h5.File) Provenance {
+	p := Provenance{
+		Commit:   f.Text("commit"),
+		Sampler:  int(h5.GetNumber[int64](f.Attributes, "sampler_version")),
+		Settings: f.Text("settings"),
+	}
+	if formatOf(f) > 1 && h5.GetNumber[int64](f.Attributes, "settings_crc32c") != textChecksum(p.Settings) {
+		f.Fail(errors.New("its settings do not match their checksum"))
+	}
+	return p
+}
+
+// ReadProvenance says what made an assembled file.
+func ReadProvenance(path string) (Provenance, error) {
+	f, err := open(path)
+	if err != nil {
+		return Provenance{}, err
+	}
+	p := provenanceOf(f)
+	return p, f.Close()
 }
 
 func checkVersion(path string, version int) error {
@@ -118,13 +156,25 @@ func checkVersion(path string, version int) error {
 	return nil
 }
 
-// SetAside renames a piece that err shows to be damaged, so that the next simulation makes it
-// again. It returns err, with that news.
+// SetAside renames a file that err shows to be damaged, so that the next run makes it again. It
+// returns err, with that news. An earlier file that was set aside is kept too.
 func SetAside(path string, err error) error {
-	if errors.Is(err, ErrDamaged) && os.Rename(path, path+".damaged") == nil {
-		return fmt.Errorf("%w; it is now *.damaged, and running again remakes it", err)
+	if !errors.Is(err, ErrDamaged) {
+		return err
 	}
-	return err
+	aside := path + ".damaged"
+	for copies := 2; exists(aside); copies++ {
+		aside = fmt.Sprintf("%s.%d.damaged", path, copies)
+	}
+	if os.Rename(path, aside) != nil {
+		return err
+	}
+	return fmt.Errorf("%w; it is now *.damaged, and running again remakes it", err)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -133,6 +183,33 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 func checksum[T h5.Number](crc int64, values []T) int64 {
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 	return int64(crc32.Update(uint32(crc), castagnoli, bytes))
+}
+
+func textChecksum(text string) int64 { return int64(crc32.Checksum([]byte(text), castagnoli)) }
+
+// removeIfPresent is for files that another job may have removed first.
+func removeIfPresent(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// eachPiece calls visit with the name of every finished file in a directory of pieces.
+func (d Dataset) eachPiece(dir string, visit func(name string) error) error {
+	entries, err := os.ReadDir(filepath.Join(d.Dir, dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") || filepath.Ext(entry.Name()) != ".h5" {
+			continue
+		}
+		if err := visit(entry.Name()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func indices(n int) []int32 {

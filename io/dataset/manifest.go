@@ -9,7 +9,7 @@ import (
 	"eddyline/io/atomicfile"
 )
 
-// manifest says which data a directory is meant to hold.
+// manifest says which data were last asked of a directory.
 type manifest struct {
 	Format int `json:"eddyline_format"`
 	Provenance
@@ -31,6 +31,9 @@ func ReadManifest(dir string) (Provenance, error) {
 	return m.Provenance, checkVersion(manifestPath(dir), m.Format)
 }
 
+// HasPieces reports whether a simulation has begun in dir.
+func HasPieces(dir string) bool { return exists(filepath.Join(dir, casesDir)) }
+
 // WriteManifest records the dataset's settings.
 func (d Dataset) WriteManifest() error {
 	return atomicfile.WriteJSON(manifestPath(d.Dir), manifest{FormatVersion, d.Provenance})
@@ -38,7 +41,7 @@ func (d Dataset) WriteManifest() error {
 
 // Prepare makes the dataset's directories, and clears them of what killed jobs left.
 func (d Dataset) Prepare() error {
-	for _, name := range []string{".", piecesDir, casesDir, shardsDir} {
+	for _, name := range []string{".", piecesDir, casesDir, shardsDir, flightsDir} {
 		dir := filepath.Join(d.Dir, name)
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return atomicfile.Explain(dir, err)

@@ -2,105 +2,237 @@ package dataset
 
 import (
 	"errors"
-	"path"
+	"os"
 	"slices"
 	"strings"
 
 	"eddyline/io/dataset/internal/h5"
 )
 
-// WriteRealizations assembles realizations.h5: a view of the first keep realizations of each
-// stream, and a copy of their eddies. What the catalog lacks reads as NaN.
-func (d Dataset) WriteRealizations(c Catalog, streams []int64, keep int, parameters []Column) error {
-	f := create(d.RealizationsPath(), d.Provenance)
-	defer f.Discard()
-	f.SetText("shards", strings.Join(c.Shards(), " "))
-	cases, times, y := d.writeAxes(f, indices(len(streams)), parameters)
-	realizations := h5.NewAxis(f, "realization", "1", indices(keep))
-	f.AddGroup("eddies")
-	counts, eddies := h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations), newEddyTable(f, d.Grid, false)
+// Kept says which realizations realizations.h5 is to hold.
+type Kept struct {
+	Streams    []int64 // of each case. One without realizations in the catalog was not run, and reads as NaN
+	Keep       int     // the first so many of each
+	Parameters []Column
+}
 
-	var mappings []h5.Mapping
-	for i, stream := range streams {
-		for _, run := range c.Runs[stream] {
-			if count := min(run.Count, keep-run.First); count > 0 {
-				mappings = append(mappings, h5.Mapping{
-					File: path.Join(shardsDir, run.Shard), Rows: c.Rows[run.Shard], Row: run.Row, Count: count, At: [2]int{i, run.First},
-				})
-			}
-		}
-	}
-	if err := d.copyEddies(eddies, func(count []int32, i int) { counts.Write(count, i) }, c, streams, keep); err != nil {
-		return err
+// assembly is a file in the layout of realizations.h5 that is being written.
+type assembly struct {
+	file      *h5.File
+	fields    []*h5.Array[float32]
+	streams   *h5.Array[int64]
+	counts    *h5.Array[int32]
+	checksums *h5.Array[int64]
+	eddies    *eddyColumns
+}
+
+func (d Dataset) newAssembly(path string, caseIndices, indices []int32, parameters []Column, eddies int) *assembly {
+	f := d.create(path)
+	cases, times, y := d.writeAxes(f, caseIndices, parameters)
+	realizations := h5.NewAxis(f, "realization", "1", indices)
+	a := &assembly{
+		file:      f,
+		streams:   h5.NewLabelled[int64](f, "stream_id", "1", cases),
+		counts:    h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations),
+		checksums: h5.NewLabelled[int64](f, "realization_checksum", "1", cases, realizations),
+		eddies:    d.newEddyColumns(f, eddies),
 	}
 	for field, name := range d.Fields {
-		h5.NewView(f, name, d.FieldUnits(field), mappings, cases, realizations, times, y)
+		a.fields = append(a.fields, h5.NewLabelled[float32](f, name, d.FieldUnits(field), cases, realizations, times, y))
 	}
-	return f.Close()
+	return a
 }
 
 // WriteRealization writes one realization of one case to a file of its own, in the layout of
-// realizations.h5.
-func (d Dataset) WriteRealization(path string, r *Realization, index, realization int, parameters []Column) error {
-	f := create(path, d.Provenance)
-	cases, times, y := d.writeAxes(f, []int32{int32(index)}, parameters)
-	realizations := h5.NewAxis(f, "realization", "1", []int32{int32(realization)})
-	h5.NewLabelled[int32](f, "eddy_count", "1", cases, realizations).Write([]int32{int32(len(r.Eddies))})
-	for field, name := range d.Fields {
-		h5.NewLabelled[float32](f, name, d.FieldUnits(field), cases, realizations, times, y).Write(r.Fields[field])
+// realizations.h5. The parameters are those of that case alone.
+func (d Dataset) WriteRealization(path string, r *Realization, stream int64, caseIndex, index int, parameters []Column) error {
+	a := d.newAssembly(path, []int32{int32(caseIndex)}, []int32{int32(index)}, parameters, len(r.Eddies))
+	a.streams.Write([]int64{stream})
+	a.counts.Write([]int32{int32(len(r.Eddies))})
+	a.checksums.Write([]int64{rowChecksum(stream, index, r)})
+	for i, field := range a.fields {
+		field.Write(r.Fields[i])
 	}
-	f.AddGroup("eddies")
-	eddies := newEddyTable(f, d.Grid, false)
-	eddies.add(index, realization, r.Eddies)
-	eddies.flush()
-	return f.Close()
+	a.eddies.add(caseIndex, index, r.Eddies)
+	a.eddies.flush()
+	return a.file.Close()
 }
 
-// copyEddies passes the shards' eddies to a table, and each case's counts of them to useCounts.
-func (d Dataset) copyEddies(table *eddyTable, useCounts func([]int32, int), c Catalog, streams []int64, keep int) error {
-	reader, r := d.NewReader(c), &Realization{}
+// WriteRealizations assembles realizations.h5. It calls goOn, whose error ends it, after each
+// realization with the share that is done. It calls check just before the file takes its name.
+//
+// The file then serves as a shard too, by a hard link, and the shards that it has taken in are
+// removed. So the realizations take their room once, and outlive whatever is done to that name.
+func (d Dataset) WriteRealizations(c Catalog, kept Kept, goOn func(done float64) error, check func() error) error {
+	reader := d.NewReader(c)
 	defer reader.Close()
+	streams := slices.Clone(kept.Streams)
 	for i, stream := range streams {
-		counts := make([]int32, keep)
-		for _, run := range c.Runs[stream] {
-			for index := run.First; index < min(run.First+run.Count, keep); index++ {
-				if err := reader.Read(r, stream, index); err != nil {
-					return SetAside(d.ShardPath(run.Shard), err)
-				}
-				counts[index] = int32(len(r.Eddies))
-				table.add(i, index, r.Eddies)
+		if c.Runs[stream] == nil {
+			streams[i] = noStream
+		}
+	}
+	eddies := 0
+	err := eachRow(streams, kept.Keep, func(i, index int) error {
+		count, err := reader.eddyCount(streams[i], index)
+		eddies += count
+		return err
+	})
+	if err != nil {
+		return SetShardAside(err)
+	}
+
+	a := d.newAssembly(d.RealizationsPath(), indices(len(streams)), indices(kept.Keep), kept.Parameters, eddies)
+	defer a.file.Discard()
+	twin := newShardName()
+	a.file.SetText("shards", strings.Join(append(c.Shards(), twin), " "))
+	if err := a.copyRows(reader, streams, kept.Keep, goOn); err != nil {
+		return SetShardAside(err)
+	}
+	linked := false
+	err = a.file.CloseAfter(func(hidden string) error {
+		err := check()
+		linked = err == nil && kept.Keep > 0 && os.Link(hidden, d.ShardPath(twin)) == nil // not every file system can
+		return err
+	})
+	if err != nil || !linked {
+		return err
+	}
+	return d.removeShards(c.Shards(), streams, kept.Keep)
+}
+
+// eachRow visits the kept realizations of the cases that were run.
+func eachRow(streams []int64, keep int, visit func(caseIndex, index int) error) error {
+	for i, stream := range streams {
+		for index := 0; index < keep && stream != noStream; index++ {
+			if err := visit(i, index); err != nil {
+				return err
 			}
 		}
-		useCounts(counts, i)
 	}
-	table.flush()
 	return nil
 }
 
-// CheckEddyTable tests that the eddies in realizations.h5 are those of the shards.
-func (d Dataset) CheckEddyTable(c Catalog, streams []int64, keep int) error {
+func (a *assembly) copyRows(reader *Reader, streams []int64, keep int, goOn func(done float64) error) error {
+	r := reader.dataset.NewRealization()
+	counts, checksums := make([]int32, len(streams)*keep), make([]int64, len(streams)*keep)
+	err := eachRow(streams, keep, func(i, index int) error {
+		if err := reader.Read(r, streams[i], index); err != nil {
+			return err
+		}
+		row := i*keep + index
+		counts[row], checksums[row] = int32(len(r.Eddies)), rowChecksum(streams[i], index, r)
+		for field, array := range a.fields {
+			array.Write(r.Fields[field], i, index)
+		}
+		a.eddies.add(i, index, r.Eddies)
+		return errors.Join(a.file.Err(), goOn(float64(row+1)/float64(len(counts))))
+	})
+	a.eddies.flush()
+	a.streams.Write(streams)
+	a.counts.Write(counts)
+	a.checksums.Write(checksums)
+	return err
+}
+
+// removeShards removes those of some shards that hold nothing but the first realizations of streams.
+func (d Dataset) removeShards(names []string, streams []int64, keep int) error {
+	streams = slices.Sorted(slices.Values(streams))
+	for _, name := range names {
+		s, err := d.openShard(name)
+		if err != nil {
+			continue // another job has removed it
+		}
+		s.file.Discard()
+		spare := true
+		for row := range s.rows() {
+			stream := s.entry(row)[streamColumn]
+			_, wanted := slices.BinarySearch(streams, stream)
+			spare = spare && (stream == noStream || wanted && s.entry(row)[realizationColumn] < int64(keep))
+		}
+		if spare {
+			if err := removeIfPresent(d.ShardPath(name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// attachAssembled opens the arrays of a file in the layout of realizations.h5. In format 1 it has
+// no streams and no checksums.
+func (d Dataset) attachAssembled(s *shard) {
+	f := s.file
+	cases := h5.OpenArray[int32](f, "case", -1).Len()
+	s.keep = h5.OpenArray[int32](f, "realization", -1).Len()
+	s.eddies = d.openEddyColumns(f)
+	for _, name := range d.Fields {
+		s.fields = append(s.fields, h5.OpenArray[float32](f, name, cases, s.keep, len(d.Times), len(d.Y)))
+	}
+	if f.Err() != nil {
+		return
+	}
+	streams, counts, checksums := make([]int64, cases), make([]int64, cases*s.keep), make([]int64, cases*s.keep)
+	h5.OpenArray[int64](f, "eddy_count", cases, s.keep).Read(counts)
+	if formatOf(f) > 1 {
+		h5.OpenArray[int64](f, "stream_id", cases).Read(streams)
+		h5.OpenArray[int64](f, "realization_checksum", cases, s.keep).Read(checksums)
+	}
+	firstEddy := int64(0)
+	for row, count := range counts {
+		s.index = append(s.index, streams[row/s.keep], int64(row%s.keep), firstEddy, count, checksums[row])
+		firstEddy += count
+	}
+}
+
+// Assembled is what realizations.h5 says of itself.
+type Assembled struct {
+	Provenance
+	Format int
+	Shards []string // that it was made from, and is
+}
+
+// ReadAssembled describes realizations.h5.
+func (d Dataset) ReadAssembled() (Assembled, error) {
+	f, err := open(d.RealizationsPath())
+	if err != nil {
+		return Assembled{}, err
+	}
+	a := Assembled{provenanceOf(f), formatOf(f), strings.Fields(f.Text("shards"))}
+	return a, f.Close()
+}
+
+// CheckRealizations tests that realizations.h5 holds what the shards do. It calls goOn, whose error
+// ends it, after each realization.
+func (d Dataset) CheckRealizations(c Catalog, kept Kept, goOn func() error) error {
 	f, err := open(d.RealizationsPath())
 	if err != nil {
 		return err
 	}
 	defer f.Discard()
-	counts := h5.OpenArray[int32](f, "eddy_count", len(streams), keep)
-	err = d.copyEddies(newEddyTable(f, d.Grid, true), func(want []int32, i int) { expect(f, counts, want, i) }, c, streams, keep)
-	return errors.Join(err, f.Close())
-}
-
-func expect[T h5.Number](f *h5.File, array *h5.Array[T], want []T, at int) {
-	got := make([]T, len(want))
-	if array.Read(got, at); !slices.Equal(got, want) {
-		f.Fail(errors.New("its eddies are not those of the shards"))
+	s := &shard{file: f}
+	d.attachAssembled(s)
+	if s.rows() != len(kept.Streams)*kept.Keep {
+		f.Fail(errors.New("it has another number of realizations than the dataset"))
 	}
-}
-
-// ViewedShards returns the settings that realizations.h5 was assembled for, and its shards.
-func (d Dataset) ViewedShards() (settings string, shards []string, err error) {
-	f, err := open(d.RealizationsPath())
-	if err != nil {
-		return "", nil, err
+	if f.Err() != nil {
+		return f.Err()
 	}
-	return f.Text("settings"), strings.Fields(f.Text("shards")), f.Close()
+	reader, want, got := d.NewReader(c), d.NewRealization(), d.NewRealization()
+	defer reader.Close()
+	return eachRow(kept.Streams, kept.Keep, func(i, index int) error {
+		stream, row := kept.Streams[i], i*kept.Keep+index
+		if c.Runs[stream] == nil {
+			return nil
+		}
+		if err := reader.Read(want, stream, index); err != nil {
+			return err
+		}
+		s.load(got, row)
+		labelled := s.eddies.(*eddyColumns).belongTo(int(s.entry(row)[firstEddyColumn]), len(got.Eddies), i, index)
+		if !labelled || rowChecksum(stream, index, got) != rowChecksum(stream, index, want) {
+			f.Fail(errors.New("its realizations are not those of the shards"))
+		}
+		return errors.Join(f.Err(), goOn())
+	})
 }

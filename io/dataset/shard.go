@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -42,25 +43,42 @@ const (
 	indexColumns
 )
 
-// eddyColumns is the width of a shard's table of step, start, size and three signs.
-const eddyColumns = 6
+// noStream marks a row of an assembled shard whose case was not run.
+const noStream = -1
 
-// shard is the arrays of a file of realizations, from any cases, that never changes once named.
+// shard is an open file of realizations, from any cases, that never changes once named. A rank
+// writes one with a row after another. realizations.h5 is one too, with a row for each case and
+// realization.
 type shard struct {
-	file      *h5.File
-	fields    []*h5.Array[float32]
-	eddies    *h5.Array[int32]
-	eddyTimes *h5.Array[float64]
-	index     []int64
+	file   *h5.File
+	fields []*h5.Array[float32]
+	eddies eddyStore
+	index  []int64
+	keep   int // realizations a case, if it is assembled
+}
+
+// eddyStore is a table of eddies.
+type eddyStore interface {
+	length() int
+	read(dst []Eddy, first int)
 }
 
 func (s *shard) rows() int             { return len(s.index) / indexColumns }
 func (s *shard) entry(row int) []int64 { return s.index[row*indexColumns:][:indexColumns] }
 
+// at gives the indices of a row in the fields.
+func (s *shard) at(row int) []int {
+	if s.keep > 0 {
+		return []int{row / s.keep, row % s.keep}
+	}
+	return []int{row}
+}
+
 // rowChecksum covers a realization's identity too, so that a damaged index cannot mislabel it.
-func rowChecksum(entry []int64, fields [][]float32, eddies []int32, times []float64) int64 {
-	crc := checksum(checksum(checksum(0, entry[:firstEddyColumn]), eddies), times)
-	for _, field := range fields {
+func rowChecksum(stream int64, index int, r *Realization) int64 {
+	integers, times := packEddies(r.Eddies)
+	crc := checksum(checksum(checksum(0, []int64{stream, int64(index)}), integers), times)
+	for _, field := range r.Fields {
 		crc = checksum(crc, field)
 	}
 	return crc
@@ -69,16 +87,18 @@ func rowChecksum(entry []int64, fields [][]float32, eddies []int32, times []floa
 // ShardWriter streams realizations into a new shard. Goroutines may write different rows at once.
 type ShardWriter struct {
 	shard
+	log       packedEddies
 	lock      sync.Mutex
 	eddyCount int
 }
 
-// CreateShard begins a shard, under a name that no other rank or job will choose.
+// newShardName is one that no other rank or job will choose.
+func newShardName() string { return strings.ToLower(rand.Text()[:16]) + ".h5" }
+
+// CreateShard begins a shard.
 func (d Dataset) CreateShard() *ShardWriter {
-	f := create(filepath.Join(d.Dir, shardsDir, strings.ToLower(rand.Text()[:16])+".h5"), d.Provenance)
-	w := &ShardWriter{shard: shard{
-		file: f, eddies: h5.NewTable[int32](f, "eddies", 4096, eddyColumns), eddyTimes: h5.NewTable[float64](f, "eddy_times", 4096),
-	}}
+	f := d.createPiece(d.ShardPath(newShardName()))
+	w := &ShardWriter{shard: shard{file: f}, log: newPackedEddies(f)}
 	for _, name := range d.Fields {
 		w.fields = append(w.fields, h5.NewTable[float32](f, name, 1, len(d.Times), len(d.Y)))
 	}
@@ -96,24 +116,18 @@ func (w *ShardWriter) Reserve(stream int64, first, count int) int {
 
 // Write fills a reserved row.
 func (w *ShardWriter) Write(row int, r *Realization) error {
-	eddies, times := make([]int32, 0, eddyColumns*len(r.Eddies)), make([]float64, len(r.Eddies))
-	for i, e := range r.Eddies {
-		eddies = append(eddies, int32(e.Step), int32(e.Start), int32(e.Size), int32(e.Signs[0]), int32(e.Signs[1]), int32(e.Signs[2]))
-		times[i] = e.Time
-	}
 	w.lock.Lock()
 	firstEddy := w.eddyCount
-	w.eddyCount += len(times)
+	w.eddyCount += len(r.Eddies)
 	w.lock.Unlock()
 
 	entry := w.entry(row)
-	entry[firstEddyColumn], entry[eddyCountColumn] = int64(firstEddy), int64(len(times))
-	entry[checksumColumn] = rowChecksum(entry, r.Fields, eddies, times)
+	entry[firstEddyColumn], entry[eddyCountColumn] = int64(firstEddy), int64(len(r.Eddies))
+	entry[checksumColumn] = rowChecksum(entry[streamColumn], int(entry[realizationColumn]), r)
 	for i, field := range w.fields {
 		field.Write(r.Fields[i], row)
 	}
-	w.eddies.Write(eddies, firstEddy)
-	w.eddyTimes.Write(times, firstEddy)
+	w.log.write(r.Eddies, firstEddy)
 	return w.file.Err()
 }
 
@@ -134,43 +148,52 @@ func (d Dataset) openShard(name string) (*shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	index := h5.OpenArray[int64](f, "index", -1, indexColumns)
-	s := &shard{file: f, eddies: h5.OpenArray[int32](f, "eddies", -1, eddyColumns)}
-	s.eddyTimes = h5.OpenArray[float64](f, "eddy_times", s.eddies.Len())
-	for _, name := range d.Fields {
-		s.fields = append(s.fields, h5.OpenArray[float32](f, name, index.Len(), len(d.Times), len(d.Y)))
+	s := &shard{file: f}
+	if f.Has("index") {
+		d.attachRows(s)
+	} else {
+		d.attachAssembled(s)
 	}
 	if f.Err() != nil {
-		return nil, f.Close()
-	}
-	s.index = make([]int64, index.Len()*indexColumns)
-	if index.Read(s.index); f.Err() != nil {
 		return nil, f.Close()
 	}
 	return s, nil
 }
 
-// read loads a row. If r has no fields it loads the eddies only, and cannot test the checksum.
-func (s *shard) read(r *Realization, row int) error {
+// attachRows opens the arrays of a [ShardWriter]'s file.
+func (d Dataset) attachRows(s *shard) {
+	index := h5.OpenArray[int64](s.file, "index", -1, indexColumns)
+	s.eddies = openPackedEddies(s.file)
+	for _, name := range d.Fields {
+		s.fields = append(s.fields, h5.OpenArray[float32](s.file, name, index.Len(), len(d.Times), len(d.Y)))
+	}
+	if s.file.Err() == nil {
+		s.index = make([]int64, index.Len()*indexColumns)
+		index.Read(s.index)
+	}
+}
+
+// load reads a row as it stands.
+func (s *shard) load(r *Realization, row int) {
 	entry := s.entry(row)
 	first, count := int(entry[firstEddyColumn]), int(entry[eddyCountColumn])
-	if count < 0 || count > s.eddies.Len() {
+	if count < 0 || count > s.eddies.length() {
 		s.file.Fail(fmt.Errorf("its index is wrong in row %d", row))
-		return s.file.Err()
+		return
 	}
-	eddies, times := make([]int32, count*eddyColumns), make([]float64, count)
-	s.eddies.Read(eddies, first)
-	s.eddyTimes.Read(times, first)
+	r.Eddies = slices.Grow(r.Eddies[:0], count)[:count]
+	s.eddies.read(r.Eddies, first)
 	for i, field := range r.Fields {
-		s.fields[i].Read(field, row)
+		s.fields[i].Read(field, s.at(row)...)
 	}
-	if len(r.Fields) > 0 && rowChecksum(entry, r.Fields, eddies, times) != entry[checksumColumn] {
-		s.file.Fail(fmt.Errorf("realization %d in row %d does not match its checksum", entry[realizationColumn], row))
-	}
-	r.Eddies = r.Eddies[:0]
-	for i, time := range times {
-		e := eddies[i*eddyColumns:]
-		r.Eddies = append(r.Eddies, Eddy{time, int(e[0]), int(e[1]), int(e[2]), [3]int8{int8(e[3]), int8(e[4]), int8(e[5])}})
+}
+
+// read loads a row and tests its checksum.
+func (s *shard) read(r *Realization, row int) error {
+	s.load(r, row)
+	entry := s.entry(row)
+	if index := int(entry[realizationColumn]); rowChecksum(entry[streamColumn], index, r) != entry[checksumColumn] {
+		s.file.Fail(fmt.Errorf("realization %d in row %d does not match its checksum", index, row))
 	}
 	return s.file.Err()
 }

@@ -22,11 +22,11 @@ type Summary struct {
 	Checksum      int64 // of the sums behind the statistics
 }
 
-// writeAxes writes the coordinates and the parameters of a run of successive cases.
+// writeAxes writes the coordinates and the parameters of some cases.
 func (g Grid) writeAxes(f *h5.File, caseIndices []int32, parameters []Column) (cases, times, y h5.Axis) {
 	cases = h5.NewAxis(f, "case", "1", caseIndices)
 	for _, p := range parameters {
-		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values[caseIndices[0]:][:len(caseIndices)])
+		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values)
 	}
 	return cases, h5.NewAxis(f, "time", g.Units(0, 1), g.Times), h5.NewAxis(f, "y", g.Units(1, 0), g.Y)
 }
@@ -34,6 +34,7 @@ func (g Grid) writeAxes(f *h5.File, caseIndices []int32, parameters []Column) (c
 // Statistics is a file of mean and rms profiles. Goroutines may share it.
 type Statistics struct {
 	Provenance
+	Format     int
 	file       *h5.File
 	axes       map[string]h5.Axis
 	quantities map[string]*h5.Array[float64]
@@ -43,14 +44,14 @@ type Statistics struct {
 
 // CreateStatistics begins a file, for a simulation or for a prediction. The parameters give the
 // number of cases.
-func CreateStatistics(path string, p Provenance, g Grid, parameters []Column, withRMS bool) *Statistics {
-	s := &Statistics{file: create(path, p), Provenance: p}
-	cases, times, y := g.writeAxes(s.file, indices(len(parameters[0].Values)), parameters)
+func (d Dataset) CreateStatistics(path string, parameters []Column, withRMS bool) *Statistics {
+	s := &Statistics{file: d.create(path), Provenance: d.Provenance, Format: FormatVersion}
+	cases, times, y := d.writeAxes(s.file, indices(len(parameters[0].Values)), parameters)
 	s.axes, s.quantities = map[string]h5.Axis{"case": cases, "time": times, "y": y}, map[string]*h5.Array[float64]{}
-	for field, name := range g.Fields {
-		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", g.FieldUnits(field), cases, times, y))
+	for field, name := range d.Fields {
+		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", d.FieldUnits(field), cases, times, y))
 		if withRMS {
-			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", g.FieldUnits(field), cases, times, y))
+			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", d.FieldUnits(field), cases, times, y))
 		}
 	}
 	return s
@@ -109,23 +110,39 @@ func (s *Statistics) ReadQuantity(dst []float64, name string, axes, index int) e
 
 // WriteSummaries stores every case's summary, and the name of each status.
 func (s *Statistics) WriteSummaries(summaries []Summary, statusNames []string) {
-	var realizations, statuses []int32
+	var realizations []int32
+	var statuses []int
 	var eddies []float64
 	var checksums []int64
 	for _, summary := range summaries {
-		realizations, statuses = append(realizations, int32(summary.Realizations)), append(statuses, int32(summary.Status))
+		realizations, statuses = append(realizations, int32(summary.Realizations)), append(statuses, summary.Status)
 		eddies, checksums = append(eddies, summary.EddyCountMean), append(checksums, summary.Checksum)
 	}
 	h5.NewLabelled[int32](s.file, "realizations", "1", s.axes["case"]).Write(realizations)
 	h5.NewLabelled[float64](s.file, "eddy_count_mean", "1", s.axes["case"]).Write(eddies)
 	h5.NewLabelled[int64](s.file, "checksum", "1", s.axes["case"]).Write(checksums)
+	s.WriteStatuses(statuses, statusNames)
+}
+
+// WriteStatuses stores every case's status, as flags of the CF conventions with those names.
+func (s *Statistics) WriteStatuses(statuses []int, names []string) {
+	flags := make([]int32, len(statuses))
+	for i, status := range statuses {
+		flags[i] = int32(status)
+	}
 	status := h5.NewLabelled[int32](s.file, "status", "1", s.axes["case"])
-	status.Write(statuses)
-	status.SetText("flag_meanings", strings.Join(statusNames, " "))
+	status.Write(flags)
+	h5.SetNumbers(status.Attributes, "flag_values", indices(len(names)))
+	status.SetText("flag_meanings", strings.Join(names, " "))
 }
 
 // Close finishes a new file, or ends the reading of one.
 func (s *Statistics) Close() error { return s.file.Close() }
+
+// CloseIf is Close for a new file that takes its name only if, at the last moment, check has no error.
+func (s *Statistics) CloseIf(check func() error) error {
+	return s.file.CloseAfter(func(string) error { return check() })
+}
 
 // Discard is Close without keeping a new file. After Close it does nothing.
 func (s *Statistics) Discard() { s.file.Discard() }
@@ -136,7 +153,7 @@ func (d Dataset) OpenStatistics() (s *Statistics, summaries []Summary, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	s = &Statistics{file: f, quantities: map[string]*h5.Array[float64]{}, Provenance: Provenance{f.Text("commit"), int(h5.GetNumber[int64](f.Attributes, "sampler_version")), f.Text("settings")}}
+	s = &Statistics{file: f, quantities: map[string]*h5.Array[float64]{}, Provenance: provenanceOf(f), Format: formatOf(f)}
 	count := h5.OpenArray[int32](f, "case", -1).Len()
 	for _, name := range d.Fields {
 		s.means = append(s.means, h5.OpenArray[float64](f, name+"_mean", count, len(d.Times), len(d.Y)))

@@ -22,7 +22,13 @@ import (
 // FormatVersion is written into every file. Files of later versions are refused.
 const FormatVersion = 1
 
-const versionKey, checksumKey = "eddyline_format", "crc32"
+// The entries that this package adds to the metadata. The first files have no checksum of the others.
+const versionKey, checksumKey, metadataChecksumKey = "eddyline_format", "crc32", "metadata_crc32"
+
+// metadataChecksum relies on fmt, which prints a map in the order of its keys.
+func (f File) metadataChecksum() string {
+	return fmt.Sprint(crc32.ChecksumIEEE(fmt.Append(nil, f.Metadata)))
+}
 
 // Tensor is values in row-major order.
 type Tensor struct {
@@ -37,7 +43,12 @@ type File struct {
 }
 
 // Write stores the file whole or not at all.
-func (f File) Write(path string) error {
+func (f File) Write(path string) error { return atomicfile.Write(path, f.encode) }
+
+// WriteNew is Write for a name that must be free, as for [atomicfile.WriteNew].
+func (f File) WriteNew(path string) error { return atomicfile.WriteNew(path, f.encode) }
+
+func (f File) encode(w io.Writer) error {
 	views, checksum := map[string]safetensors.TensorView{}, uint32(0)
 	for _, name := range slices.Sorted(maps.Keys(f.Tensors)) {
 		var shape []uint64
@@ -54,9 +65,9 @@ func (f File) Write(path string) error {
 		}
 		views[name], checksum = view, crc32.Update(checksum, crc32.IEEETable, data)
 	}
-	metadata := map[string]string{versionKey: strconv.Itoa(FormatVersion), checksumKey: fmt.Sprint(checksum)}
+	metadata := map[string]string{versionKey: strconv.Itoa(FormatVersion), checksumKey: fmt.Sprint(checksum), metadataChecksumKey: f.metadataChecksum()}
 	maps.Copy(metadata, f.Metadata)
-	return atomicfile.Write(path, func(w io.Writer) error { return safetensors.SerializeToWriter(views, metadata, w) })
+	return safetensors.SerializeToWriter(views, metadata, w)
 }
 
 // largestFile is above a checkpoint of the largest network.
@@ -110,5 +121,10 @@ func parse(contents []byte) (File, error) {
 	}
 	delete(file.Metadata, versionKey)
 	delete(file.Metadata, checksumKey)
+	stored, isStored := file.Metadata[metadataChecksumKey]
+	delete(file.Metadata, metadataChecksumKey)
+	if isStored && stored != file.metadataChecksum() {
+		return File{}, errors.New("is damaged: its description does not match its checksum")
+	}
 	return file, nil
 }

@@ -1,14 +1,12 @@
 package h5
 
 // #include <hdf5.h>
-// #include <hdf5_hl.h>
 import "C"
 
 import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/hdf5"
 )
@@ -22,12 +20,6 @@ type Array[T Number] struct {
 	grows   bool
 }
 
-// Axis is a one-dimensional array that labels an axis of others, as a dimension scale.
-type Axis struct {
-	dataset *hdf5.Dataset
-	length  int
-}
-
 func unsigned[U uint | C.hsize_t](values []int) []U {
 	converted := make([]U, len(values))
 	for i, value := range values {
@@ -37,7 +29,7 @@ func unsigned[U uint | C.hsize_t](values []int) []U {
 }
 
 // create makes an array, after adjust has set its layout.
-func create[T Number](f *File, name string, shape []int, grows bool, adjust func(*hdf5.PropList, *hdf5.Dataspace) error) *Array[T] {
+func create[T Number](f *File, name string, shape []int, grows bool, adjust func(*hdf5.PropList) error) *Array[T] {
 	a := &Array[T]{Attributes: Attributes{file: f}, name: name, shape: shape, grows: grows}
 	f.do(func() error {
 		limits := unsigned[uint](shape)
@@ -54,7 +46,7 @@ func create[T Number](f *File, name string, shape []int, grows bool, adjust func
 			return err
 		}
 		defer func() { _ = properties.Close() }()
-		if err := adjust(properties, space); err != nil {
+		if err := adjust(properties); err != nil {
 			return err
 		}
 		dataset, err := f.file.CreateDatasetWith(name, datatype[T](), space, properties)
@@ -88,76 +80,15 @@ func (a *Array[T]) open() error {
 
 // NewArray makes an array of that shape.
 func NewArray[T Number](f *File, name string, shape ...int) *Array[T] {
-	return create[T](f, name, shape, false, func(*hdf5.PropList, *hdf5.Dataspace) error { return nil })
+	return create[T](f, name, shape, false, func(*hdf5.PropList) error { return nil })
 }
 
 // NewTable makes an array whose first axis grows as it is written, in chunks of that shape.
 func NewTable[T Number](f *File, name string, chunk ...int) *Array[T] {
-	return create[T](f, name, append([]int{0}, chunk[1:]...), true, func(properties *hdf5.PropList, _ *hdf5.Dataspace) error {
+	return create[T](f, name, append([]int{0}, chunk[1:]...), true, func(properties *hdf5.PropList) error {
 		C.H5Pset_fill_time(id(properties), C.H5D_FILL_TIME_NEVER)
 		return properties.SetChunk(unsigned[uint](chunk))
 	})
-}
-
-// NewAxis makes an axis with those coordinates.
-func NewAxis[T Number](f *File, name, units string, coordinates []T) Axis {
-	a := NewArray[T](f, name, len(coordinates))
-	a.Write(coordinates)
-	a.SetText("units", units)
-	a.file.do(func() error {
-		C.H5DSset_scale(a.object, cString(a.name[strings.LastIndex(a.name, "/")+1:]))
-		return nil
-	})
-	return Axis{a.dataset, a.shape[0]}
-}
-
-func lengths(axes []Axis) (shape []int) {
-	for _, axis := range axes {
-		shape = append(shape, axis.length)
-	}
-	return shape
-}
-
-// NewLabelled makes an array along axes, which netCDF readers take as its named dimensions.
-func NewLabelled[T Number](f *File, name, units string, axes ...Axis) *Array[T] {
-	return NewArray[T](f, name, lengths(axes)...).label(units, axes)
-}
-
-func (a *Array[T]) label(units string, axes []Axis) *Array[T] {
-	a.SetText("units", units)
-	for i, axis := range axes {
-		a.file.do(func() error {
-			C.H5DSattach_scale(a.object, id(axis.dataset), C.uint(i))
-			return nil
-		})
-	}
-	return a
-}
-
-// Mapping shows Count successive rows of an array in another file, from Row on, at the indices At
-// and onwards along the last of them.
-type Mapping struct {
-	File             string // relative to the view's file
-	Rows, Row, Count int
-	At               [2]int
-}
-
-// NewView makes a virtual array of four axes over arrays of the same name and three axes in other
-// files. What is not mapped, or cannot be opened, reads as NaN.
-func NewView(f *File, name, units string, mappings []Mapping, axes ...Axis) {
-	shape := lengths(axes)
-	create[float32](f, name, shape, false, func(properties *hdf5.PropList, space *hdf5.Dataspace) error {
-		C.H5Pset_fill_value(id(properties), id(hdf5.T_NATIVE_FLOAT), pointer([]float32{float32(math.NaN())}))
-		for _, m := range mappings {
-			source := newSpace([]int{m.Rows, shape[2], shape[3]})
-			selectBlock(source, []int{m.Row, 0, 0}, []int{m.Count, shape[2], shape[3]})
-			selectBlock(id(space), []int{m.At[0], m.At[1], 0, 0}, []int{1, m.Count, shape[2], shape[3]})
-			C.H5Pset_virtual(id(properties), id(space), cString(m.File), cString(name), source)
-			C.H5Sclose(source)
-		}
-		C.H5Sselect_all(id(space))
-		return nil
-	}).label(units, axes)
 }
 
 func newSpace(shape []int) C.hid_t {
@@ -191,6 +122,15 @@ func OpenArray[T Number](f *File, name string, shape ...int) *Array[T] {
 
 // Len is the length of the first axis.
 func (a *Array[T]) Len() int { return a.shape[0] }
+
+// Size is the number of values.
+func (a *Array[T]) Size() int {
+	size := 1
+	for _, length := range a.shape {
+		size *= length
+	}
+	return size
+}
 
 // Write stores values from the indices at onwards: whole entries along the last axis that at
 // names, or the whole array if it names none.

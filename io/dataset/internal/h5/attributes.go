@@ -31,7 +31,7 @@ func (a Attributes) SetText(name, value string) {
 		text, characters := textType(), C.CString(value)
 		defer C.H5Tclose(text)
 		defer C.free(unsafe.Pointer(characters))
-		a.write(name, text, unsafe.Pointer(&characters))
+		a.write(name, text, C.H5Screate(C.H5S_SCALAR), unsafe.Pointer(&characters))
 		return nil
 	})
 }
@@ -39,13 +39,21 @@ func (a Attributes) SetText(name, value string) {
 // SetNumber adds a scalar.
 func SetNumber[T Number](a Attributes, name string, value T) {
 	a.file.do(func() error {
-		a.write(name, id(datatype[T]()), unsafe.Pointer(&value))
+		a.write(name, id(datatype[T]()), C.H5Screate(C.H5S_SCALAR), unsafe.Pointer(&value))
 		return nil
 	})
 }
 
-func (a Attributes) write(name string, kind C.hid_t, value unsafe.Pointer) {
-	space := C.H5Screate(C.H5S_SCALAR)
+// SetNumbers adds a list, which must not be empty.
+func SetNumbers[T Number](a Attributes, name string, values []T) {
+	a.file.do(func() error {
+		a.write(name, id(datatype[T]()), newSpace([]int{len(values)}), pointer(values))
+		return nil
+	})
+}
+
+// write closes the space.
+func (a Attributes) write(name string, kind, space C.hid_t, value unsafe.Pointer) {
 	defer C.H5Sclose(space)
 	attribute := C.H5Acreate2(a.object, cString(name), kind, space, C.H5P_DEFAULT, C.H5P_DEFAULT)
 	defer C.H5Aclose(attribute)

@@ -37,6 +37,11 @@ func Create(path string) *File {
 	if f.pending, f.err = atomicfile.Begin(path); f.err == nil {
 		f.start(func() (*hdf5.File, error) { return hdf5.CreateFile(f.pending.Name(), hdf5.F_ACC_TRUNC) })
 	}
+	// From this version on, headers and the indices of chunks have checksums.
+	f.do(func() error {
+		C.H5Fset_libver_bounds(f.object, C.H5F_LIBVER_V110, C.H5F_LIBVER_V110)
+		return nil
+	})
 	f.Attributes.file = f
 	return f
 }
@@ -99,12 +104,26 @@ func (f *File) Err() error {
 
 // Close ends the use of the file and returns its first error. A new file without one is synced
 // and takes its name; otherwise it is removed.
-func (f *File) Close() error {
+func (f *File) Close() error { return f.CloseAfter(nil) }
+
+// CloseAfter is Close with a last step, unless that is nil, just before a new file takes its name.
+// The step gets the hidden name of the whole file, and its error drops the file.
+func (f *File) CloseAfter(last func(hidden string) error) error {
+	defer f.Discard()
 	f.release()
-	if f.pending != nil && f.Err() == nil {
-		f.Fail(f.pending.CloseAtomicallyReplace())
+	if f.pending == nil || f.Err() != nil {
+		return f.Err()
 	}
-	f.Discard()
+	if last != nil {
+		f.Fail(f.pending.Sync())
+		if err := f.Err(); err != nil {
+			return err
+		}
+		if err := last(f.pending.Name()); err != nil {
+			return err
+		}
+	}
+	f.Fail(f.pending.CloseAtomicallyReplace())
 	return f.Err()
 }
 
@@ -122,6 +141,15 @@ func (f *File) release() {
 		f.Fail(call(object.Close))
 	}
 	f.opened = nil
+}
+
+// Has reports whether the root group has an array or a group of that name.
+func (f *File) Has(name string) (has bool) {
+	f.do(func() error {
+		has = f.file.LinkExists(name)
+		return nil
+	})
+	return has
 }
 
 // AddGroup makes a group, so that arrays can be named group/array.
