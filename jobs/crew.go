@@ -73,15 +73,15 @@ func (c *crew) land(_ ensemble, s span, keep keeper) (time.Duration, error) {
 
 // gather sums and keeps, as its span says, the realization that run shows.
 func (m *member) gather(run func(solver.Observer) []solver.Eddy, s span, offset int, keep keeper) error {
-	start := time.Now()
-	if s.keep && m.kept == nil {
+	start, isKept := time.Now(), offset < s.kept()
+	if isKept && m.kept == nil {
 		m.kept = keep.grid.NewRealization()
 	}
 	log := run(func(snapshot int, line *solver.Line) {
 		if s.sum {
 			m.sums.Observe(snapshot, line)
 		}
-		if s.keep {
+		if isKept {
 			keepSnapshot(m.kept, snapshot, line)
 		}
 	})
@@ -89,7 +89,7 @@ func (m *member) gather(run func(solver.Observer) []solver.Eddy, s span, offset 
 		m.sums.Finish(log)
 		m.busy += time.Since(start)
 	}
-	if !s.keep {
+	if !isKept {
 		return nil
 	}
 	defer func(start time.Time) { m.writing += time.Since(start) }(time.Now())

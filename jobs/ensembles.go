@@ -192,11 +192,11 @@ func (p *production) round(w *work, own span, compute func(ensemble, span, keepe
 		return 0
 	}
 	firstRow := 0
-	if own.keep {
+	if own.kept() > 0 {
 		if p.shard == nil {
 			p.shard, p.shardTime = p.store.CreateShard(), time.Now()
 		}
-		firstRow = p.shard.Reserve(w.stream.ID(), own.from, count)
+		firstRow = p.shard.Reserve(w.stream.ID(), own.from, own.kept())
 	}
 	start := time.Now()
 	write := func(offset int, r *dataset.Realization) error { return p.shard.Write(firstRow+offset, r) }

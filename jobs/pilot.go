@@ -40,12 +40,13 @@ func timeEach(work func(repeat int)) float64 {
 func (j *Job) runPilots() (pilots []pilot, err error) {
 	corners := j.Settings.Corners()
 	for i, point := range corners {
+		j.Progress.Update("pilot", float64(i)/float64(len(corners)), "")
 		pilots = append(pilots, j.runPilot(point, pilotsTime/time.Duration(len(corners))))
 		if j.Stop.Load() {
 			return nil, errInterrupted
 		}
-		j.Progress.Update("pilot", float64(i+1)/float64(len(corners)), "")
 	}
+	j.Progress.Update("pilot", 1, "")
 	return pilots, nil
 }
 

@@ -97,6 +97,7 @@ func (f *forecast) operators() []*surrogate.Operator {
 // each predicts all cases with all operators, and gives them to use in order. While one case is in
 // use, the other operators go on predicting.
 func (f *forecast) each(use func(index int, m surrogate.Moments) error) error {
+	f.Progress.Update("predict", 0, "")
 	operators := f.operators()
 	workers := len(operators)
 	if f.model.Kind == surrogate.Hybrid { // they share a case's realizations instead

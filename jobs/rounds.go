@@ -5,11 +5,15 @@ import (
 	"time"
 )
 
-// span is a range of realizations that are all wanted for the same ends.
+// span is a range of realizations that are computed together.
 type span struct {
-	from, to  int
-	sum, keep bool
+	from, to int
+	sum      bool // all of them
+	keepTo   int  // those below it are kept
 }
+
+// kept is the number of the span's realizations that are kept, which are its first.
+func (s span) kept() int { return max(0, min(s.to, s.keepTo)-s.from) }
 
 // spans is what is wanted and absent, given the realizations already summed and the gaps among
 // the kept. Resuming, growing and repairing are all this one computation.
@@ -23,8 +27,15 @@ func spans(summed, wanted int, gaps [][2]int) (all []span) {
 	for i, to := range edges[1:] {
 		from := edges[i]
 		keep := slices.ContainsFunc(gaps, func(gap [2]int) bool { return gap[0] <= from && from < gap[1] })
-		if keep || from >= summed {
-			all = append(all, span{from, to, from >= summed, keep})
+		last := len(all) - 1
+		switch {
+		case keep:
+			all = append(all, span{from: from, to: to, sum: from >= summed, keepTo: to})
+		case from < summed:
+		case last >= 0 && all[last].sum: // so that no thread waits while the one kept realization runs
+			all[last].to = to
+		default:
+			all = append(all, span{from: from, to: to, sum: true})
 		}
 	}
 	return all
@@ -81,7 +92,7 @@ func (p *pacer) next(s span, rank int) (own span, end int) {
 		before += share
 		p.last = append(p.last, s.from+int((size*before+total/2)/total))
 	}
-	return span{p.last[rank], p.last[rank+1], s.sum, s.keep}, s.from + int(size)
+	return span{p.last[rank], p.last[rank+1], s.sum, s.keepTo}, s.from + int(size)
 }
 
 // learn takes each rank's nanoseconds in the last round.

@@ -21,9 +21,9 @@ func TestSpansAreExactlyWhatIsAbsent(t *testing.T) {
 		kept, next := make([]bool, wanted), summed
 		for _, s := range spans(summed, wanted, gaps) {
 			for i := s.from; i < s.to; i++ {
-				if kept[i] = s.keep; s.sum && i == next {
+				if kept[i] = i-s.from < s.kept(); s.sum && i == next {
 					next++
-				} else if s.sum || !s.keep {
+				} else if s.sum || !kept[i] {
 					t.Fatalf("realization %d is summed out of turn, or made for nothing", i)
 				}
 			}

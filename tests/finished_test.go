@@ -29,7 +29,14 @@ func (b bench) unchanged(before map[string][]byte) {
 // interrupt stops a simulation once it has stored sums that were not there before.
 func (b bench) interrupt(line, dir string) {
 	b.Helper()
-	sums := func() string { return strings.Join(b.glob(dir+"/data/cases/[^.]*"), " ") }
+	sums := func() (names string) {
+		for _, name := range b.glob(dir + "/data/cases/[^.]*") {
+			if info, err := os.Stat(b.path(name)); err == nil {
+				names += name + info.ModTime().String()
+			}
+		}
+		return names
+	}
 	before := sums()
 	p := b.start(line + oftenSaved + " --out " + dir)
 	b.eventually("more sums", func() bool { return sums() != before })

@@ -61,16 +61,13 @@ func NewLabelled[T Number](f *File, name, units string, axes ...Axis) *Array[T] 
 	return a
 }
 
-// ListChunk is the length of a chunk of a one-dimensional array.
+// ListChunk is the length of a chunk of a list.
 const ListChunk = 2048
 
-// chunkOf cuts an array into what is written and read at once: a profile or, if profiles are so
-// short that their checksums and index would weigh, all those of a case or a realization.
-func chunkOf(shape []int, valueBytes int) []int {
+// profileChunk is what is written and read at once: a profile or, if profiles are so short that
+// their checksums and index would weigh, all those of a case or a realization.
+func profileChunk(shape []int, valueBytes int) []int {
 	last := len(shape) - 1
-	if last == 0 {
-		return []int{min(shape[0], ListChunk)}
-	}
 	chunk := slices.Repeat([]int{1}, len(shape))
 	chunk[last] = shape[last]
 	if last >= 2 && shape[last]*valueBytes < 2048 {
@@ -79,16 +76,32 @@ func chunkOf(shape []int, valueBytes int) []int {
 	return chunk
 }
 
+// listChunk has many rows, as HDF5 takes 7 kB of memory for each chunk that one call touches.
+func listChunk(shape []int) []int {
+	chunk := slices.Clone(shape)
+	if len(shape) > 1 {
+		chunk[0] = min(shape[0], max(1, ListChunk/shape[1]))
+	} else {
+		chunk[0] = min(shape[0], ListChunk)
+	}
+	return chunk
+}
+
+// newChecked takes an array of real numbers with several axes for profiles, and any other for a list.
 func newChecked[T Number](f *File, name string, shape []int) *Array[T] {
 	return create[T](f, name, shape, false, func(properties *hdf5.PropList) error {
 		if slices.Contains(shape, 0) { // it cannot have chunks, and has nothing to check
 			return nil
 		}
+		chunk := listChunk(shape)
 		switch any(T(0)).(type) {
 		case float32, float64:
 			C.H5Pset_fill_value(id(properties), id(hdf5.T_NATIVE_DOUBLE), pointer([]float64{math.NaN()}))
+			if len(shape) > 1 {
+				chunk = profileChunk(shape, int(unsafe.Sizeof(T(0))))
+			}
 		}
 		C.H5Pset_fletcher32(id(properties))
-		return properties.SetChunk(unsigned[uint](chunkOf(shape, int(unsafe.Sizeof(T(0))))))
+		return properties.SetChunk(unsigned[uint](chunk))
 	})
 }
