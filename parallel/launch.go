@@ -9,10 +9,8 @@ int MPI_Get_library_version(char *version, int *length);
 import "C"
 
 import (
-	"cmp"
 	"fmt"
 	"hash/fnv"
-	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -33,23 +31,21 @@ type World struct {
 // thread, and must make every later call on the world and its teams.
 func Start() (*World, error) {
 	w := &World{Group: Alone(), Threads: runtime.GOMAXPROCS(0)}
-	// mpirun's own count comes first: under SLURM it starts one helper task a node.
-	expected, _ := strconv.Atoi(firstSet("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"))
-	if expected <= 1 {
+	l := findLaunch()
+	if l.size == 1 {
 		return w, nil
 	}
-	wrongLauncher := fmt.Errorf("%d processes were started, but by a launcher that %s cannot join into one job: "+
-		"use that library's own mpirun, or srun --mpi=%s", expected, Library(), srunPlugin())
-	if firstSet("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK") == "" {
-		return nil, wrongLauncher
+	if l.withoutMPI {
+		return nil, wrongLauncher(l)
 	}
 
 	runtime.LockOSThread()
-	mpi.Start(true)
-	if mpi.WorldSize() != expected {
-		mpi.Stop()
-		return nil, wrongLauncher
+	keepSignalHandlers(func() { mpi.Start(true) })
+	if mpi.WorldSize() < l.fewestProcesses() {
+		keepSignalHandlers(mpi.Stop)
+		return nil, wrongLauncher(l)
 	}
+
 	w.Group = newGroup(nil)
 	host, cores := Binding()
 	competing, _ := w.alike(host + " " + cores)
@@ -62,23 +58,27 @@ func Start() (*World, error) {
 func (w *World) Stop() {
 	if w.comm != nil {
 		w.comm.Barrier()
-		mpi.Stop()
+		keepSignalHandlers(mpi.Stop)
 	}
 }
 
-// LaunchedFirst reports whether this is the first of the processes that a launcher started, or
-// alone. It is for messages when [Start] has failed.
+// LaunchedFirst reports whether this is the first of the processes for which [Start] fails, and
+// so the one that should say why.
 func LaunchedFirst() bool {
-	return cmp.Or(firstSet("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"), "0") == "0"
+	l := findLaunch()
+	if l.size == unknownSize {
+		return l.rank == 1 // rank 0 may be unable to tell that there are others
+	}
+	return l.rank == 0
 }
 
-func firstSet(variables ...string) string {
-	for _, name := range variables {
-		if value := os.Getenv(name); value != "" {
-			return value
-		}
+func wrongLauncher(l launch) error {
+	count := "several"
+	if l.size != unknownSize {
+		count = strconv.Itoa(l.size)
 	}
-	return ""
+	return fmt.Errorf("%s processes were started, but by a launcher that %s cannot join into one job: "+
+		"use that library's own mpirun, or srun --mpi=%s", count, Library(), srunPlugin())
 }
 
 // Library names the MPI library that the program is linked with.
@@ -96,15 +96,6 @@ func srunPlugin() string {
 		return "pmix"
 	}
 	return "pmi2"
-}
-
-// Binding names this process's host, and lists the cores that it may run on where the system tells.
-func Binding() (host, cores string) {
-	host, _ = os.Hostname()
-	status, _ := os.ReadFile("/proc/self/status")
-	_, cores, _ = strings.Cut(string(status), "Cpus_allowed_list:")
-	cores, _, _ = strings.Cut(cores, "\n")
-	return host, strings.TrimSpace(cores)
 }
 
 // alike counts the ranks that give the same text as this one: all of them, and those before it.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -29,18 +30,31 @@ func (b bench) namespace(suffix string) string {
 	return name
 }
 
+// mpiexec is MPICH's launcher, kept on this machine's loopback device.
+func mpiexec(options ...string) []string {
+	return append([]string{"mpiexec.mpich", "-launcher", "fork", "-localhost", "127.0.0.1"}, options...)
+}
+
+// withMPICH runs a build of the program with MPICH, which the first test to ask for it makes.
+func (b bench) withMPICH() bench {
+	b.program = binary + "-mpich"
+	_, err := os.Stat(b.program)
+	if err != nil {
+		// gompi asks for -lmpi, and Debian calls MPICH's library libmpich so that the two can coexist.
+		libraries := b.TempDir()
+		b.sh("ln -s /usr/lib/*/libmpich.so %s/libmpi.so", libraries)
+		builder := b.with("MPICC=mpicc.mpich", "CGO_CFLAGS=-O2", "CGO_LDFLAGS=-L"+libraries)
+		builder.sh("cd %q && scripts/with-libraries go build -buildvcs=false -o %q ./cmd/eddyline",
+			repository, b.program)
+	}
+	return b.with("UCX_TLS=self,sm")
+}
+
 func TestIntegrationMPICH(t *testing.T) {
 	b := newBench(t)
 	b.run("run learn.toml --out reference %s --set surrogate.hold_out=[]", manyCases)
-	mpich := b
-	mpich.program = b.path("eddyline-mpich")
-	// gompi asks for -lmpi, and Debian calls MPICH's library libmpich so that the two can coexist.
-	libraries := t.TempDir()
-	b.sh("ln -s /usr/lib/*/libmpich.so %s/libmpi.so", libraries)
-	b.with("MPICC=mpicc.mpich", "CGO_CFLAGS=-O2", "CGO_LDFLAGS=-L"+libraries).
-		sh(`cd %q && scripts/with-libraries go build -buildvcs=false -o "$OLDPWD/eddyline-mpich" ./cmd/eddyline`, repository)
-	mpich.launcher = []string{"mpirun.mpich", "-launcher", "fork", "-localhost", "127.0.0.1", "-n", "3"}
-	mpich = mpich.with("UCX_TLS=self,sm")
+	mpich := b.withMPICH()
+	mpich.launcher = mpiexec("-n", "3")
 	b.contains(mpich.run("doctor"), "MPICH", "rank 2")
 	mpich.run("run learn.toml --out a %s --set surrogate.hold_out=[]", manyCases)
 	b.sameData("a", "reference")
@@ -78,5 +92,46 @@ func TestIntegrationTCPBetweenTwoHosts(t *testing.T) {
 	_, err := fmt.Sscan(b.sh("ip netns exec %s cat /sys/class/net/wire/statistics/rx_bytes", two), &received)
 	if b.check(err); received < 1e6 {
 		t.Errorf("only %d bytes crossed the wire", received)
+	}
+}
+
+func TestIntegrationLaunchersThatTellNoSize(t *testing.T) {
+	openMPI := newBench(t)
+	mpich := openMPI.withMPICH()
+	// With -pmi-port the ranks look up the host's name, which could lead off this machine.
+	isolated := []string{"ip", "netns", "exec", openMPI.namespace("p"), "unshare", "--uts"}
+	localhost := []string{"sh", "-c", `hostname localhost; exec "$@"`, "sh"}
+	byPort := slices.Concat(isolated, localhost, mpiexec("-pmi-port", "-n", "2"))
+	withoutSize := slices.Concat(openMPI.on(2).launcher, strings.Fields("env -u OMPI_COMM_WORLD_SIZE"))
+	onlyPMIx := slices.Concat(withoutSize, strings.Fields("-u OMPI_COMM_WORLD_RANK -u OMPI_COMM_WORLD_LOCAL_SIZE"))
+
+	joins := func(b bench, launcher []string) {
+		b.launcher = launcher
+		output := b.run("doctor")
+		if strings.Count(output, "rank 0") != 1 || strings.Count(output, "rank 1") != 1 {
+			t.Errorf("%v: want one world of two ranks, got\n%s", launcher, output)
+		}
+	}
+	joins(mpich, byPort)
+	joins(openMPI, withoutSize)
+	joins(openMPI, onlyPMIx)
+
+	refuses := func(b bench, launcher []string) {
+		b.launcher = launcher
+		b.fails(2, "simulate small.toml --out wrong", "several processes", "cannot join")
+		if b.glob("wrong") != nil {
+			t.Errorf("%v: a rank began the run", launcher)
+		}
+	}
+	refuses(openMPI, byPort)
+	refuses(mpich, withoutSize)
+}
+
+// A rank above 0 that finds itself alone is refused. Rank 0 may well be alone.
+func TestIntegrationARankAloneIsRefusedUnlessItIsTheFirst(t *testing.T) {
+	b := newBench(t)
+	for _, variable := range []string{"PMIX_RANK", "PMI_RANK", "PMI_ID", "PALS_RANKID"} {
+		b.with(variable+"=1").fails(2, "doctor", "cannot join")
+		b.contains(b.with(variable+"=0").run("doctor"), "rank 0")
 	}
 }

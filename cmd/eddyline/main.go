@@ -29,20 +29,34 @@ func run() int {
 		}
 		return jobs.ExitUsage
 	}
-	defer world.Stop()
 
+	code := runCommand(world, stop)
+	if stop.Load() {
+		world.StopAfterSignal(code)
+	} else {
+		world.Stop()
+	}
+	return code
+}
+
+// runCommand does what the command line asks, and returns the exit code.
+func runCommand(world *parallel.World, stop *atomic.Bool) int {
 	t := &terminal{Session: jobs.Session{World: world, Stop: stop, Progress: jobs.Silent{}}, out: io.Discard}
 	shown := &progress{}
 	if world.Leads() {
 		t.Progress, t.out = shown, os.Stdout
 	}
-	if name := os.Getenv("EDDYLINE_VECTOR"); name != "" {
-		err = vector.Use(name)
+	var err error
+	vectorPath := os.Getenv("EDDYLINE_VECTOR")
+	if vectorPath != "" {
+		err = vector.Use(vectorPath)
 	}
-	if err = world.Agree(jobs.Usage(err)); err == nil {
+	err = world.Agree(jobs.Usage(err))
+	if err == nil {
 		err = t.execute()
 	}
-	if shown.end(); err != nil && world.Leads() {
+	shown.end()
+	if err != nil && world.Leads() {
 		complain(err)
 	}
 	return parallel.ExitCode(err)
