@@ -37,11 +37,16 @@ func (t *terminal) execute() error {
 			}
 			t.World.Threads, t.started = threads, true
 			runtime.GOMAXPROCS(threads + 1) // one more for writing and for answering other ranks
+			advice := t.World.BindingAdvice()
+			if advice != "" {
+				t.Progress.Note(advice)
+			}
 			return nil
 		},
 	}
 	root.PersistentFlags().IntVar(&threads, "threads", threads, "threads of each rank")
-	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second, "the most work that a kill may lose")
+	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second,
+		"the most work that a kill may lose")
 	root.SetOut(t.out)
 	root.AddCommand(t.stageCommands()...)
 	root.AddCommand(t.inspectionCommands()...)
