@@ -8,6 +8,12 @@ source "$(dirname "$0")/site.sh"
 read -ra ensemble_options <<<"${ENSEMBLE_OPTIONS:-}"
 read -ra train_options <<<"${TRAIN_OPTIONS:-}"
 
+# The ensemble has 32 tasks, unless its options count tasks or nodes.
+counts='(^| )(-n|-N|--ntasks|--nodes)'
+if [[ ! ${ENSEMBLE_OPTIONS:-} =~ $counts ]]; then
+	ensemble_options+=(--ntasks=32)
+fi
+
 ensemble=$(sbatch --parsable "${ensemble_options[@]}" "$EDDYLINE_SLURM/ensemble.sbatch" "$@")
 # afterany, so that one invalid case does not cost the others their surrogate. A requeued job has
 # not ended, and training refuses a dataset that is unfinished.

@@ -3,6 +3,7 @@
 
 # export SBATCH_ACCOUNT=my-project
 # export SBATCH_PARTITION=preemptible
+# export SBATCH_MEM_PER_CPU=2G   # if the cluster's default does not suit; sbatch --mem wins over it
 # module load openmpi hdf5
 # module load cuda   # for cuBLAS, if you train on GPUs
 

@@ -3,12 +3,14 @@
 #
 # More GPUs (--ntasks) pay only with a large training.batch: eddyline plan, given
 # --set training.device=cuda, says how many. The cores make batches, and evaluate. See docs/gpus.md.
+#
+# --gpus-per-task needs a number of tasks. --extra-node-info=1 (a node of at least one socket) implies
+# one task a node and, unlike --ntasks=1, gives way to a user's --ntasks-per-node.
 #SBATCH --job-name=eddyline-train-gpu
-#SBATCH --ntasks=1
+#SBATCH --extra-node-info=1
 #SBATCH --gpus-per-task=1
 #SBATCH --cpus-per-task=4
 #SBATCH --time=1:00:00
-#SBATCH --mem-per-cpu=2G
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue
 #SBATCH --open-mode=append

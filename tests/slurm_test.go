@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -32,8 +33,9 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000 Gres=gpu:2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=CORES RealMemory=80000 Gres=gpu:2
 PartitionName=low Nodes=localhost Default=YES PriorityTier=1
+PartitionName=grace Nodes=localhost PriorityTier=1 GraceTime=60
 PartitionName=high Nodes=localhost PriorityTier=2 PreemptMode=OFF
 `
 
@@ -43,9 +45,11 @@ type cluster struct {
 	name string
 }
 
-func newCluster(t *testing.T) cluster {
+// newCluster starts a cluster whose node claims to have that many cores.
+func newCluster(t *testing.T, cores int) cluster {
 	b, dir := newBench(t), t.TempDir()
-	b.check(os.WriteFile(dir+"/slurm.conf", []byte(strings.ReplaceAll(slurmConf, "DIR", dir)), 0o666))
+	conf := strings.NewReplacer("DIR", dir, "CORES", strconv.Itoa(cores)).Replace(slurmConf)
+	b.check(os.WriteFile(dir+"/slurm.conf", []byte(conf), 0o666))
 	b.check(os.WriteFile(dir+"/gres.conf", []byte("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n"), 0o666)) // any device files will do
 	c := cluster{b.with("SLURM_CONF="+dir+"/slurm.conf", "EDDYLINE="+binary, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"), b.namespace("s")}
 	t.Cleanup(func() {
@@ -93,15 +97,29 @@ func (c cluster) release(job string) {
 // aWhile is some seconds of work on two cores.
 const aWhile = "learn.toml --set ensemble.realizations=8000 --set flow.velocity=" + `'{from=3,to=6,count=31}'`
 
+// awaitSavedWork waits until a run has saved some realizations.
+func (c cluster) awaitSavedWork(dir string) {
+	someSaved := regexp.MustCompile(`realizations +[1-9]`)
+	c.eventually("saved work in "+dir, func() bool {
+		return someSaved.MatchString(c.sh("sleep 0.05; %s status %s || true", binary, dir))
+	})
+}
+
+// chain submits an ensemble with those options of sbatch, and a training that waits for it.
+func (c cluster) chain(options, arguments string) (ensemble, training string) {
+	output := c.do(`ENSEMBLE_OPTIONS=%q "$EDDYLINE_SLURM/chain.sh" %s`, options, arguments)
+	_, err := fmt.Sscanf(output, "ensemble %s training %s", &ensemble, &training)
+	c.check(err)
+	return ensemble, training
+}
+
 func TestIntegrationSLURM(t *testing.T) {
-	c := newCluster(t)
+	c := newCluster(t, 2)
 	c.sh("%s run %s --out undisturbed --threads 1", binary, aWhile)
 
 	// A chain whose ensemble is preempted, under srun.
-	var ensemble, training string
-	_, err := fmt.Sscanf(c.do(`ENSEMBLE_OPTIONS=--ntasks=2 "$EDDYLINE_SLURM/chain.sh" %s --out preempted`, aWhile), "ensemble %s training %s", &ensemble, &training)
-	c.check(err)
-	c.awaitFile("preempted/data/cases/[^.]*")
+	ensemble, training := c.chain("--ntasks=2", aWhile+" --out preempted")
+	c.awaitSavedWork("preempted")
 	c.do("srun --partition high --ntasks 2 true")
 	if c.await(ensemble, "PENDING"); c.glob("preempted/*.h5") != nil || c.field(training, "JobState") != "PENDING" {
 		t.Fatal("the ensemble was not interrupted, or the training did not wait")
@@ -116,7 +134,7 @@ func TestIntegrationSLURM(t *testing.T) {
 	// A job that reaches the warning before its time limit, under mpirun. SLURM looks at limits
 	// only every 30 s, so the ranks are kept waiting until it has.
 	job := c.do(`EDDYLINE_LAUNCHER=mpirun sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out limited`, aWhile)
-	c.awaitFile("limited/data/cases/[^.]*")
+	c.awaitSavedWork("limited")
 	c.do(`pkill -STOP --full '^%s simulate'; scontrol update JobId=%s TimeLimit=2`, binary, job)
 	c.eventually("the warning", func() bool { return c.do(`grep -c 'Forwarding signal' slurm-%s.out || true`, job) != "0" })
 	c.do(`scontrol update JobId=%s TimeLimit=60; pkill -CONT --full '^%s simulate'`, job, binary)
@@ -127,7 +145,7 @@ func TestIntegrationSLURM(t *testing.T) {
 
 	// One rank with threads, warned under srun and then cancelled.
 	job = c.do(`sbatch --parsable --ntasks=1 --cpus-per-task=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out cancelled`, aWhile)
-	c.awaitFile("cancelled/data/cases/[^.]*")
+	c.awaitSavedWork("cancelled")
 	c.do("scancel --batch --signal=USR1 %s", job)
 	c.release(job)
 	c.await(job, "RUNNING")
@@ -146,7 +164,7 @@ func TestIntegrationSLURM(t *testing.T) {
 }
 
 func TestIntegrationSLURMGivesEachRankAGPU(t *testing.T) {
-	c := newCluster(t)
+	c := newCluster(t, 2)
 	c.bench = c.withIdleGPUs()
 	for _, request := range []string{"--gpus-per-task=1", "--gpus=2"} { // a rank sees its own, or both
 		ranks := strings.Split(c.do("srun --mpi=pmix --ntasks=2 %s %s doctor", request, binary), "\nrank ")[1:]
