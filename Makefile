@@ -54,8 +54,9 @@ bench: build ## the tables of docs/performance.md; PEERS: see bench/speed.py --h
 accuracy: build ## the table of docs/results.md: every preset, with three training seeds
 	python3 bench/accuracy.py
 
-device-tests: ## bin/surrogate.test, which needs no MPI or HDF5, for bench/gpu.py on a machine with a GPU
-	go test -c -tags xla -ldflags '-s -w' -o bin/surrogate.test ./surrogate
+# GoMLX's vector kernels for the CPU would add 8 MB to a program that is made to be copied.
+device-tests: ## bin/surrogate.test, for bench/gpu.py on a machine with a GPU; TAGS=xla adds that backend
+	GOEXPERIMENT= go test -c -tags '$(TAGS)' -ldflags '-s -w' -o bin/surrogate.test ./surrogate
 
 install: build ## into PREFIX (default ~/.local)
 	install -d '$(PREFIX)/bin' '$(PREFIX)/share/eddyline/slurm'

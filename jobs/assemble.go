@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"eddyline/configs"
 	"eddyline/internal/threads"
 	"eddyline/io/dataset"
@@ -17,10 +15,11 @@ import (
 
 // assemble writes whichever of statistics.h5 and realizations.h5 is missing, damaged or out of date.
 func (j *Job) assemble() error {
-	var both errgroup.Group
-	both.Go(j.assembleStatistics)
-	both.Go(j.assembleRealizations)
-	if err := both.Wait(); err != nil {
+	// The statistics come last, as they say what a directory has finished.
+	if err := j.assembleRealizations(); err != nil {
+		return err
+	}
+	if err := j.assembleStatistics(); err != nil {
 		return err
 	}
 	if err := j.recordConfig(configs.DataSections); err != nil {
@@ -180,11 +179,12 @@ func (j *Job) assembleRealizations() error {
 		}
 		delete(catalog.Runs, stream) // an earlier release ran it
 	}
-	return j.dataset.WriteRealizations(catalog, kept, func(done float64) error {
-		if j.Stop.Load() {
-			return ErrStopped
-		}
-		j.Progress.Update("assemble", min(done, 0.99), "realizations")
-		return nil
+	err = j.dataset.WriteRealizations(catalog, kept, func(done float64) error {
+		j.Progress.Update("keep", min(done, 0.99), "realizations")
+		return j.stopped()
 	}, check)
+	if err == nil && kept.Keep > 0 {
+		j.Progress.Update("keep", 1, "realizations")
+	}
+	return err
 }

@@ -83,6 +83,16 @@ func (j *Job) caseAt(p configs.Point, index int) surrogate.Case {
 
 func (j *Job) caseOf(index int) surrogate.Case { return j.caseAt(j.cases.At(index), index) }
 
+// pass is called for each case of a quick pass over so many. It answers a stop, and shows progress
+// if they are enough to take seconds.
+func (j *Job) pass(stage string, done, cases int) error {
+	const many = 20_000
+	if cases >= many {
+		j.Progress.Update(stage, float64(done+1)/float64(cases), "cases")
+	}
+	return j.stopped()
+}
+
 // streamOf is a case's stream for the job's seed. Scalars' names enter it in lower case, which is
 // all that sampler 1 knew at first.
 func (j *Job) streamOf(c solver.Case) solver.Stream {

@@ -75,6 +75,14 @@ type Session struct {
 	Checkpoint time.Duration // the most work that a kill may lose
 }
 
+// stopped is ErrStopped once the process has been asked to stop.
+func (s Session) stopped() error {
+	if s.Stop.Load() {
+		return ErrStopped
+	}
+	return nil
+}
+
 // Request is what the user asks for.
 type Request struct {
 	Config    string // a file or a preset

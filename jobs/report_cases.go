@@ -142,7 +142,11 @@ func (p portrait) addMaps(entries []report.Case, caseOf func(int) surrogate.Case
 	if p.model != nil {
 		operators = p.model.NewOperators(len(operators), nil)
 	}
+	whole := budget
+	defer p.job.Progress.Update("report", 1, "")
 	for shown < len(entries) {
+		done := max(float64(shown)/float64(len(entries)), 1-float64(budget)/float64(whole))
+		p.job.Progress.Update("report", min(done, 0.99), "")
 		group := slices.Clone(entries[shown:min(shown+2*len(operators), len(entries))])
 		first := shown
 		err := threads.Each(len(group), len(operators), func(thread, i int) error {

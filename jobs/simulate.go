@@ -105,8 +105,8 @@ func (j *Job) recordRequest() error {
 func (j *Job) fitCases() (order []int, faults faultList, err error) {
 	costs := make([]float64, j.cases.Len())
 	for index := range costs {
-		if j.Stop.Load() {
-			return nil, faults, ErrStopped
+		if err := j.pass("check", index, len(costs)); err != nil {
+			return nil, faults, err
 		}
 		c := j.caseOf(index)
 		if fault := c.Unfit(); fault.Status != solver.Valid {

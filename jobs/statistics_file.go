@@ -43,6 +43,9 @@ func (j *Job) openStatistics() (*dataset.Statistics, []dataset.Summary, error) {
 func (j *Job) checkFormatOne(summaries []dataset.Summary) error {
 	var sums *solver.Sums
 	for index, summary := range summaries {
+		if err := j.pass("judge", index, len(summaries)); err != nil {
+			return err
+		}
 		if solver.Status(summary.Status) != solver.Valid {
 			continue
 		}
@@ -88,8 +91,8 @@ func (j *Job) statisticsAreCurrent() (bool, error) {
 	}
 	quantities, values := j.quantities(), make([]float64, len(j.dataset.Times)*len(j.dataset.Y))
 	for index := range j.cases.Len() {
-		if j.Stop.Load() {
-			return false, ErrStopped
+		if err := j.pass("read", index, j.cases.Len()); err != nil {
+			return false, err
 		}
 		for field := range j.dataset.Fields {
 			err = cmp.Or(err, file.Read(values, index, 0, field, false), file.Read(values, index, 0, field, true))

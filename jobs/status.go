@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"eddyline/configs"
 	"eddyline/io/dataset"
 	"eddyline/solver"
 )
@@ -19,6 +20,9 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 	}
 	hasSurrogate := slices.ContainsFunc([]string{modelFile, checkpointFile}, func(name string) bool { return fileExists(dir + "/" + name) })
 	j, err := s.storedJob(Request{Out: dir}, requestedData)
+	if finished, finishedErr := s.storedJob(Request{Out: dir}, finishedData); finishedErr == nil && (err != nil || finished.hasOvertaken(j)) {
+		j, err = finished, nil
+	}
 	if err == nil {
 		err = j.dataStatus(add)
 	} else if hasSurrogate { // it was trained with --data
@@ -27,6 +31,9 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 	for _, name := range []string{checkpointFile, modelFile} {
 		trained, readErr := readTrained(dir+"/"+name, false)
 		if readErr == nil {
+			if j != nil && trained.Data == "" && j.Settings.Differences(trained.settings, configs.DataSections, "ensemble.keep") != nil {
+				add("note", "the data have changed since the %s below was trained", strings.TrimSuffix(name, ".safetensors"))
+			}
 			add(strings.TrimSuffix(name, ".safetensors"), "epoch %d of %d, step %d, loss %.3g", len(trained.Losses),
 				trained.settings.Training.Epochs, trained.Steps, trained.Losses[len(trained.Losses)-1])
 		} else if !errors.Is(readErr, fs.ErrNotExist) {
@@ -39,7 +46,17 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 	return pairs, err
 }
 
-func yesOrNo(yes bool) string { return map[bool]string{true: "yes", false: "no"}[yes] }
+// hasOvertaken reports whether this job, which has finished, had more realizations than another.
+func (j *Job) hasOvertaken(other *Job) bool {
+	return j.Settings.Ensemble.Realizations > other.Settings.Ensemble.Realizations
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
 
 func (j *Job) dataStatus(add func(name, format string, arguments ...any)) error {
 	catalog, err := j.dataset.Catalog(dataset.Strictly)
@@ -54,7 +71,10 @@ func (j *Job) dataStatus(add func(name, format string, arguments ...any)) error 
 	}
 	want := j.Settings.Ensemble
 	complete, summed, kept, seconds := 0, 0, len(fit)*want.Keep, 0.0
-	for _, index := range fit {
+	for i, index := range fit {
+		if err := j.pass("count", i, len(fit)); err != nil {
+			return err
+		}
 		id := j.streamIDs()[index]
 		count := sums.Best(id, want.Realizations)
 		header, err := j.dataset.ReadSums(id, count, nil)

@@ -143,14 +143,6 @@ func (v *verification) realizations() error {
 	return nil
 }
 
-// stopped is ErrStopped once the process has been asked to stop.
-func (s Session) stopped() error {
-	if s.Stop.Load() {
-		return ErrStopped
-	}
-	return nil
-}
-
 func (v *verification) replayAll(catalog dataset.Catalog, fit []int) error {
 	reader := v.dataset.NewReader(catalog)
 	defer reader.Close()

@@ -145,9 +145,16 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
+func patience() time.Duration {
+	if stress {
+		return 20 * time.Minute
+	}
+	return 4 * time.Minute
+}
+
 func (b bench) startProgram(words ...string) *process {
 	b.Helper()
-	limit, cancel := context.WithTimeout(b.Context(), 4*time.Minute)
+	limit, cancel := context.WithTimeout(b.Context(), patience())
 	b.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(limit, words[0], words[1:]...), b: b}
 	p.Dir, p.Stdout, p.Stderr, p.WaitDelay = b.dir, &p.stdout, &p.stderr, time.Second

@@ -76,7 +76,17 @@ func (r *Reader) at(stream int64, index int, use func(s *shard, row int) error) 
 
 // Read loads a realization and tests its checksum.
 func (r *Reader) Read(dst *Realization, stream int64, index int) error {
-	return r.at(stream, index, func(s *shard, row int) error { return s.read(dst, row) })
+	_, err := r.read(dst, stream, index)
+	return err
+}
+
+// read returns that checksum too.
+func (r *Reader) read(dst *Realization, stream int64, index int) (crc int64, err error) {
+	err = r.at(stream, index, func(s *shard, row int) error {
+		crc = s.entry(row)[checksumColumn]
+		return s.read(dst, row)
+	})
+	return crc, err
 }
 
 // ReadProfile loads one field of one snapshot.

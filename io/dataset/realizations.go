@@ -117,11 +117,12 @@ func (a *assembly) copyRows(reader *Reader, streams []int64, keep int, goOn func
 	r := reader.dataset.NewRealization()
 	counts, checksums := make([]int32, len(streams)*keep), make([]int64, len(streams)*keep)
 	err := eachRow(streams, keep, func(i, index int) error {
-		if err := reader.Read(r, streams[i], index); err != nil {
+		crc, err := reader.read(r, streams[i], index)
+		if err != nil {
 			return err
 		}
 		row := i*keep + index
-		counts[row], checksums[row] = int32(len(r.Eddies)), rowChecksum(streams[i], index, r)
+		counts[row], checksums[row] = int32(len(r.Eddies)), crc
 		for field, array := range a.fields {
 			array.Write(r.Fields[field], i, index)
 		}

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"math"
+	"sync"
 
 	"eddyline/io/atomicfile"
 )
@@ -77,6 +78,12 @@ type Map struct {
 	Packed []byte `json:"packed"`
 }
 
+// packers are reused, as making one takes longer than packing a small map.
+var packers = sync.Pool{New: func() any {
+	writer, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // only a wrong level can fail
+	return writer
+}}
+
 // NewMap packs values, which must be finite.
 func NewMap(values []float64) Map {
 	largest := math.SmallestNonzeroFloat32
@@ -90,8 +97,10 @@ func NewMap(values []float64) Map {
 		previous = count
 	}
 	var packed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // none of these can fail
-	_, _ = writer.Write(planes)
+	writer := packers.Get().(*gzip.Writer)
+	defer packers.Put(writer)
+	writer.Reset(&packed)
+	_, _ = writer.Write(planes) // a buffer cannot fail
 	_ = writer.Close()
 	m.Packed = packed.Bytes()
 	return m

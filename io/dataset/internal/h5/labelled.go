@@ -64,14 +64,22 @@ func NewLabelled[T Number](f *File, name, units string, axes ...Axis) *Array[T] 
 // ListChunk is the length of a chunk of a list.
 const ListChunk = 2048
 
-// profileChunk is what is written and read at once: a profile or, if profiles are so short that
-// their checksums and index would weigh, all those of a case or a realization.
+// profileChunk holds successive profiles of one case or realization. Each chunk costs a call to the
+// system, and is read whole however little of it is wanted.
 func profileChunk(shape []int, valueBytes int) []int {
+	const mostBytes = 96 << 10
 	last := len(shape) - 1
 	chunk := slices.Repeat([]int{1}, len(shape))
 	chunk[last] = shape[last]
-	if last >= 2 && shape[last]*valueBytes < 2048 {
-		chunk[last-1] = shape[last-1]
+	if last < 2 {
+		return chunk
+	}
+	times := shape[last-1]
+	for rows := 2; rows <= min(times, mostBytes/valueBytes/shape[last]); rows++ {
+		unused := (rows - times%rows) % rows // of the last chunk, which takes its whole room
+		if 50*unused <= times {
+			chunk[last-1] = rows
+		}
 	}
 	return chunk
 }
