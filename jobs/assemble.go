@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"eddyline/configs"
 	"eddyline/internal/threads"
@@ -88,12 +89,15 @@ func fillWithNaN(arrays [][]float64) {
 // eachEntry computes the statistics of every case from its sums, on several threads.
 func (j *Job) eachEntry(stage string, use func(index int, e *entry, err error) error) error {
 	entries := make([]entry, min(j.World.Threads, 8)) // more would only queue for HDF5
+	var done atomic.Int64
+	j.Progress.Update(stage, 0, "statistics")
 	return threads.Each(j.cases.Len(), len(entries), func(thread, index int) error {
-		if j.Stop.Load() {
-			return ErrStopped
+		if err := j.stopped(); err != nil {
+			return err
 		}
-		j.Progress.Update(stage, float64(index+1)/float64(j.cases.Len()), "statistics")
-		return use(index, &entries[thread], j.summarize(&entries[thread], index))
+		err := use(index, &entries[thread], j.summarize(&entries[thread], index))
+		j.Progress.Update(stage, float64(done.Add(1))/float64(j.cases.Len()), "statistics")
+		return err
 	})
 }
 

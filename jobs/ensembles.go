@@ -68,6 +68,7 @@ func (s Session) produce(stage string, store dataset.Dataset, have stock, count 
 		done := max(0, p.team.Taken()-p.team.Teams)
 		s.Progress.Update(stage, min(0.99, (float64(done)+fraction)/float64(count)), fmt.Sprintf("%d of %d cases", done, count))
 	}
+	p.report(0)
 	halted := false
 	for index, ok := p.team.Next(); ok && !halted; {
 		if halted = p.complete(at(index)); !halted {
@@ -115,7 +116,7 @@ func (p *production) complete(e ensemble) (halted bool) {
 		own, end := p.pacer.next(todo[0], p.team.Rank())
 		if !p.pacer.oneEach() {
 			took = p.round(w, own, p.crew.realize)
-		} else if took, halted = p.flownRound(w, own, todo[0].from, end); halted {
+		} else if took, halted = p.flownRound(w, own, end); halted {
 			return true
 		}
 		if own.sum {

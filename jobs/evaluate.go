@@ -217,6 +217,7 @@ func (e *evaluation) runTrials(trials []trial) ([]row, error) {
 	rank, size := e.World.Rank(), e.World.Size()
 	results := make([][]row, (len(trials)+size-1-rank)/size)
 	operators := e.trained.Model.NewOperators(min(e.World.Threads, len(results)), nil)
+	e.Progress.Update("evaluate", 0, "")
 	err := threads.Each(len(results), len(operators), func(thread, i int) (err error) {
 		if e.Stop.Load() {
 			return ErrStopped

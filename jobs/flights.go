@@ -16,17 +16,17 @@ import (
 // team goes on meeting while they run, and stores them at every checkpoint and at a stop. They
 // enter the sums only when all of the round's are done.
 
-// flownRound computes this rank's part of the round [from, to). It returns the time that its
+// flownRound computes this rank's part of the round that ends at end. It returns the time that its
 // longest realization took, in earlier jobs too, and whether the work was halted.
-func (p *production) flownRound(w *work, own span, from, to int) (took time.Duration, halted bool) {
+func (p *production) flownRound(w *work, own span, end int) (took time.Duration, halted bool) {
 	flying := p.crew.members[:own.to-own.from]
 	stored := p.takeOff(w, own, flying)
 	for {
-		unfinished := p.fly(flying)
+		ownLeft := p.fly(flying)
 		stopClock := spend(&p.timing.Communication)
-		unfinished = sum(p.team.Collect(oneIf(unfinished))) > 0
+		left := sum(p.team.Collect(ownLeft))
 		stopClock()
-		if !unfinished {
+		if left == 0 {
 			break
 		}
 		meeting := p.meet(w, 0)
@@ -41,9 +41,7 @@ func (p *production) flownRound(w *work, own span, from, to int) (took time.Dura
 		if meeting.halt {
 			return 0, true
 		}
-		if len(flying) > 0 {
-			p.report((float64(from) + flying[0].flight.Fraction()*float64(to-from)) / float64(w.realizations))
-		}
+		p.report((float64(end) - float64(left)/float64(w.plan.TotalSteps())) / float64(w.realizations))
 	}
 
 	took = p.round(w, own, p.crew.land)
@@ -85,8 +83,8 @@ func (m *member) restore(store dataset.Dataset, id int64, index int) error {
 	return nil
 }
 
-// fly advances the flights for up to a round's time, and reports whether any is unfinished.
-func (p *production) fly(flying []member) (unfinished bool) {
+// fly advances the flights for up to a round's time, and returns the steps that they have left.
+func (p *production) fly(flying []member) (left int64) {
 	defer spend(&p.timing.Compute)()
 	start := time.Now()
 	goOn := func() bool { return time.Since(start) < roundTime && !p.Stop.Load() }
@@ -97,9 +95,9 @@ func (p *production) fly(flying []member) (unfinished bool) {
 		return nil
 	})
 	for _, m := range flying {
-		unfinished = unfinished || !m.flight.Done()
+		left += int64(m.flight.StepsLeft())
 	}
-	return unfinished
+	return left
 }
 
 func (p *production) storeFlights(w *work, own span, flying []member) {

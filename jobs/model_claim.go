@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
 
 	"eddyline/configs"
 	"eddyline/io/atomicfile"
@@ -81,6 +82,7 @@ func (t *training) moveOut(name string) error {
 	if err := errors.Join(file.Write(aside.path(name)), aside.recordConfig(configs.AllSections)); err != nil {
 		return err
 	}
-	return fmt.Errorf("another job is training with other settings in %s, so this one's work is in %s. To go on with it: eddyline train %s --data %s --out %[2]s",
-		t.job.Out, aside.Out, filepath.Join(aside.Out, configFile), aside.Data)
+	command := shellquote.Join("eddyline", "train", aside.path(configFile), "--data", aside.Data, "--out", aside.Out)
+	return fmt.Errorf("another job has trained with other settings in %s, so this one's work is in %s. To go on with it: %s",
+		t.job.Out, aside.Out, command)
 }

@@ -123,11 +123,12 @@ func (j *Job) stored(name, digest string) (*Trained, error) {
 	if err == nil {
 		err = j.staleness(name, trained, digest)
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		return trained, nil
-	} else if j.Retrain || errors.Is(err, fs.ErrNotExist) {
+	case j.Retrain || errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	} else if trained == nil {
+	case trained == nil:
 		return nil, fmt.Errorf("%w; --retrain sets it aside, and trains anew", err)
 	}
 	return nil, err

@@ -115,7 +115,8 @@ func (j *Job) survey(p *Plan, pilots []pilot) (cases, meanEddies float64) {
 	}
 	p.Faults = faults.lines()
 	if faults.count > 0 && weight > 1 {
-		p.Faults = append(faults.first, fmt.Sprintf("about %.0f cases are invalid", weight*float64(faults.count)))
+		estimate := fmt.Sprintf("about %.0f cases are invalid", weight*float64(faults.count))
+		p.Faults = slices.Concat(faults.first, []string{estimate})
 	}
 	for _, corner := range pilots {
 		name := j.Settings.Describe(corner.point)

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/kballard/go-shellquote"
+
 	"eddyline/configs"
 	"eddyline/io/dataset"
 	"eddyline/solver"
@@ -59,8 +61,9 @@ func (j *Job) checkFormatOne(summaries []dataset.Summary) error {
 			reason = "it " + errCoarse.Error()
 		}
 		if reason != "" {
-			return fmt.Errorf("%s is from the first release, and case %d in it cannot be trusted: %s. Run eddyline simulate %s --out %s",
-				j.dataset.StatisticsPath(), index, reason, filepath.Join(j.dataset.Dir, configFile), j.dataset.Dir)
+			command := shellquote.Join("eddyline", "simulate", filepath.Join(j.dataset.Dir, configFile), "--out", j.dataset.Dir)
+			return fmt.Errorf("%s is from the first release, and case %d in it cannot be trusted: %s. Run %s",
+				j.dataset.StatisticsPath(), index, reason, command)
 		}
 	}
 	return nil

@@ -139,6 +139,7 @@ func (v *verification) realizations() error {
 	if errors.Is(err, ErrStopped) {
 		return err
 	}
+	v.Progress.Update("replay", 1, "kept realizations")
 	v.report(path, err)
 	return nil
 }
@@ -148,6 +149,7 @@ func (v *verification) replayAll(catalog dataset.Catalog, fit []int) error {
 	defer reader.Close()
 	keep, buffers := v.Settings.Ensemble.Keep, make([]*dataset.Realization, v.World.Threads)
 	return threads.Each(len(fit)*keep, len(buffers), func(thread, item int) error {
+		v.Progress.Update("replay", float64(item)/float64(len(fit)*keep), "kept realizations")
 		index, realization := fit[item/keep], item%keep
 		id := v.streamIDs()[index]
 		shard, _, err := catalog.Find(id, realization)
@@ -164,7 +166,6 @@ func (v *verification) replayAll(catalog dataset.Catalog, fit []int) error {
 			err = damaged(path, "realization %d of case %d does not follow from its eddies", realization, index)
 		}
 		v.report(path, err)
-		v.Progress.Update("replay", float64(item+1)/float64(len(fit)*keep), "kept realizations")
 		return v.stopped()
 	})
 }

@@ -62,8 +62,11 @@ func (f *Flight) Fly(goOn func() bool) {
 	}
 }
 
+// StepsLeft is the number of Euler steps to the end time.
+func (f *Flight) StepsLeft() int { return f.runner.plan.TotalSteps() - f.state.Step }
+
 // Done reports whether the end time has been reached.
-func (f *Flight) Done() bool { return f.state.Step == f.runner.plan.TotalSteps() }
+func (f *Flight) Done() bool { return f.StepsLeft() == 0 }
 
 // Fraction is the share of the steps that have been taken.
 func (f *Flight) Fraction() float64 {
