@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -197,15 +198,23 @@ func removeIfPresent(path string) error {
 
 // eachPiece calls visit with the name of every finished file in a directory of pieces.
 func (d Dataset) eachPiece(dir string, visit func(name string) error) error {
-	entries, err := os.ReadDir(filepath.Join(d.Dir, dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	folder, err := os.Open(filepath.Join(d.Dir, dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") || filepath.Ext(entry.Name()) != ".h5" {
+	defer func() { _ = folder.Close() }()
+	names, err := folder.Readdirnames(0) // much smaller than os.ReadDir's entries
+	if err != nil {
+		return err
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if strings.HasPrefix(name, ".") || filepath.Ext(name) != ".h5" {
 			continue
 		}
-		if err := visit(entry.Name()); err != nil {
+		if err := visit(name); err != nil {
 			return err
 		}
 	}

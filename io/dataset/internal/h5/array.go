@@ -49,13 +49,9 @@ func create[T Number](f *File, name string, shape []int, grows bool, adjust func
 		if err := adjust(properties); err != nil {
 			return err
 		}
-		dataset, err := f.file.CreateDatasetWith(name, datatype[T](), space, properties)
-		if err != nil {
-			return err
-		}
-		if err := dataset.Close(); err != nil {
-			return err
-		}
+		// gonum's CreateDatasetWith copies the datatype and never frees the copy.
+		dataset := C.H5Dcreate2(id(f.file), cString(name), id(datatype[T]()), id(space), C.H5P_DEFAULT, id(properties), C.H5P_DEFAULT)
+		C.H5Dclose(dataset)
 		return a.open()
 	})
 	return a
