@@ -41,7 +41,7 @@ type Run struct {
 	Times        []float64            `json:"times"`
 	Realizations int                  `json:"realizations"`
 	Parameters   []Parameter          `json:"parameters"` // those that are swept
-	Cases        []Case               `json:"cases"`
+	Cases        []Case               `json:"-"`          // the page holds them apart
 
 	Kind   string    `json:"kind"` // of the surrogate, if any
 	Losses []float64 `json:"losses"`

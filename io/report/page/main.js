@@ -2,6 +2,9 @@
 "use strict";
 
 const report = JSON.parse(byId("report").textContent);
+document.querySelectorAll("script.cases").forEach((element, i) => {
+  report.runs[i].cases = JSON.parse(element.textContent);
+});
 const view = {};
 
 // The reverse of NewMap in report.go. It gives [time][y].
@@ -64,7 +67,7 @@ async function chooseRun(index) {
   drawTraining(run);
   drawScaling(run);
 
-  const shown = (run.cases ?? []).filter((c) => c.maps);
+  const shown = run.cases.filter((c) => c.maps);
   if (!shown.length) return;
   const [first, fields] = [shown.find((c) => c.heldOut) ?? shown[0], [...run.fields, "magnitude"]];
   const chooseField = (i) => {
