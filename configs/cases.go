@@ -186,7 +186,7 @@ func (c *Config) Corners() []Point {
 func radicalInverse(n, base int) (x float64) {
 	for unit := 1.0; n > 0; n /= base {
 		unit /= float64(base)
-		x += unit * float64(n%base)
+		x += float64(unit * float64(n%base)) // not fused, as in Sweep.at
 	}
 	return x
 }

@@ -23,7 +23,7 @@ func (s Sweep) sampled() bool { return s.List == nil && s.Count == 0 }
 // at is the value a fraction of the way through a range. It is rounded to 12 digits, so that it is
 // what a user would type, and stays the same case when the range's count grows.
 func (s Sweep) at(fraction float64) float64 {
-	x := s.From + (s.To-s.From)*fraction
+	x := s.From + float64((s.To-s.From)*fraction) // the conversion keeps a build from fusing the two
 	if s.Log {
 		x = s.From * math.Pow(s.To/s.From, fraction)
 	}

@@ -113,6 +113,13 @@ func TestReleasedStreamsAreKept(t *testing.T) {
 			t.Errorf("%s has the stream %x", name, stream)
 		}
 	}
+	// GOAMD64=v3 changes about one value of math.Expm1 in a million, and this profile has one.
+	c := releasedCases()["mixing layer"]
+	c.Points = 4001
+	c.Scalars[0].Initial = func(y float64) float64 { return MixingLayer{1, 0.552}.Initial(0, y) }
+	if stream := c.Stream(20000); fmt.Sprintf("%.8x", stream[:]) != "a2d487597d579f5f" {
+		t.Errorf("the wide layer has the stream %x", stream)
+	}
 }
 
 func TestExpm1IsThatOfTheLibrary(t *testing.T) {
