@@ -31,7 +31,8 @@ integration: $(PYTHON) ## the tests against PyTorch, Python readers, Chromium, M
 	EDDYLINE_PYTHON=$(PYTHON) $(GO) test -count 1 -tags integration -timeout 15m -run Integration ./tests
 
 stress: ## 50 kills, 32 ranks, and 100,000 cases
-	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits|ManyCases' ./tests
+	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
+	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run ManyCases ./tests
 
 studies: ## the convergence studies behind the tests of validity
 	EDDYLINE_STUDY=1 go test -count 1 -v -run Study ./solver

@@ -56,6 +56,7 @@ func TestLongListTakesTheDiskThatIsPlanned(t *testing.T) {
 	}
 }
 
+// Run it alone: a child's peak memory starts at that of this process, which other tests raise.
 func TestManyCasesFitInARanksMemory(t *testing.T) {
 	if !stress {
 		t.Skip("`make stress` runs it")
