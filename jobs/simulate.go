@@ -2,10 +2,8 @@ package jobs
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"eddyline/configs"
 	"eddyline/io/dataset"
@@ -128,39 +126,6 @@ func roughCost(p *solver.Plan) float64 {
 func (j *Job) describeFault(index int, fault solver.Fault) string {
 	return fmt.Sprintf("case %d (%s) is invalid: %s", index, j.Settings.Describe(j.cases.At(index)), fault.Reason)
 }
-
-// screenful is the most messages of a kind that are shown.
-const screenful = 10
-
-// firstFew shortens a list of messages to what fits a screen.
-func firstFew(messages []string, others string) []string {
-	if len(messages) > screenful {
-		return append(messages[:screenful], fmt.Sprintf("%d more %s", len(messages)-screenful, others))
-	}
-	return messages
-}
-
-// faultList counts invalid cases, and describes the first few.
-type faultList struct {
-	first []string
-	count int
-}
-
-func (l *faultList) add(describe func() string) {
-	l.count++
-	if l.count <= screenful {
-		l.first = append(l.first, describe())
-	}
-}
-
-func (l faultList) lines() []string {
-	if l.count > screenful {
-		return append(l.first, fmt.Sprintf("%d more cases are invalid", l.count-screenful))
-	}
-	return l.first
-}
-
-func (l faultList) err() error { return errors.New(strings.Join(l.lines(), "\n")) }
 
 // invalidCases is the error that names the invalid cases of the assembled dataset, if any.
 func (j *Job) invalidCases() error {
