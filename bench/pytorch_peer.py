@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "scripts"))
-from pytorch_fno import FNO, Spectral
+from pytorch_fno import FNO, Spectral, padding
 
 
 class MatrixSpectral(Spectral):
@@ -36,7 +36,7 @@ def with_matrix_transform(usual: FNO, points: int) -> FNO:
     matrix = copy.deepcopy(usual)
     layers = matrix.spec_encoder.spconv_layers
     for i, layer in enumerate(layers):
-        layers[i] = MatrixSpectral(len(layer.weights1), layer.modes, points + round(8 * points / 1001))
+        layers[i] = MatrixSpectral(len(layer.weights1), layer.modes, points + padding(points))
     matrix.load_state_dict(usual.state_dict())
     return matrix
 

@@ -198,7 +198,7 @@ func (f profileFile) numbers(source *table.Table, column int, name string) ([]fl
 		return nil, fmt.Errorf("%w. Give its factor to SI, as in flow.scales = {%s = 0.001}, or 1 if it is in SI",
 			err, name)
 	}
-	hasUnit := column < len(source.Headings) && source.Headings[column].Unit != ""
+	hasUnit := source.Heading(column).Unit != ""
 	if isOptional(name) && f.scales["u"] != 0 && scale == 0 && !hasUnit {
 		return nil, fmt.Errorf("flow.scales has a factor for u, and so needs one for %s, which is read too", name)
 	}

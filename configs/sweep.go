@@ -20,15 +20,20 @@ func List(values ...float64) Sweep { return Sweep{List: values} }
 
 func (s Sweep) sampled() bool { return s.List == nil && s.Count == 0 }
 
-// at is the value a fraction of the way through a range. It is rounded to 12 digits, so that it is
-// what a user would type, and stays the same case when the range's count grows.
+// at is the value a fraction of the way through a range. It is rounded, so that it stays the same
+// case when the range's count grows.
 func (s Sweep) at(fraction float64) float64 {
 	x := s.From + float64((s.To-s.From)*fraction) // the conversion keeps a build from fusing the two
 	if s.Log {
 		x = s.From * math.Pow(s.To/s.From, fraction)
 	}
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
-	return x
+	return AsTyped(x)
+}
+
+// AsTyped rounds a computed number to 12 digits, which gives the one that a user would type.
+func AsTyped(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
+	return rounded
 }
 
 // length is the number of values that the sweep multiplies the cases by.

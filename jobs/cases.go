@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"eddyline/configs"
@@ -55,10 +54,10 @@ func (j *Job) physics(p configs.Point) solver.Case {
 	return settings
 }
 
-// decimals rounds coordinates to 12 digits, so that they are the numbers that a user types.
+// decimals rounds coordinates, so that they are the numbers that a user types.
 func decimals(values []float64) []float64 {
 	for i, x := range values {
-		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
+		values[i] = configs.AsTyped(x)
 	}
 	return values
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 )
@@ -56,33 +57,35 @@ func (j *Job) recordedConfig() (text string, settings *configs.Config) {
 	return string(contents), settings
 }
 
-// configSays reports whether config.toml has the job's settings in some sections.
-func (j *Job) configSays(sections []string) bool {
-	_, recorded := j.recordedConfig()
-	return recorded != nil && recorded.TOML(sections, false) == j.Settings.TOML(sections, false)
+// compareConfig reports whether config.toml has the job's settings in some sections. It refuses one
+// that says something else, and is not Eddyline's to replace.
+func (j *Job) compareConfig(sections []string) (same bool, err error) {
+	own, err := os.Stat(j.path(configFile))
+	if err != nil {
+		return false, nil
+	}
+	text, recorded := j.recordedConfig()
+	if recorded != nil && recorded.TOML(sections, false) == j.Settings.TOML(sections, false) {
+		return true, nil
+	}
+	given, err := os.Stat(j.Config)
+	isGiven := err == nil && os.SameFile(own, given)
+	hasWork := dataset.HasPieces(j.Out) || j.hasModel() || files.Exists(j.path(checkpointFile))
+	if isGiven && !hasWork || !isUnedited(text, recorded) { // the first is a copy that the user has put here
+		return false, foreignError(j.path(configFile))
+	}
+	return false, nil
 }
 
-// checkConfig refuses a config.toml that says something else than the job in some sections, and is
-// not Eddyline's to replace.
+// checkConfig refuses, before any work, what recordConfig would refuse after it.
 func (j *Job) checkConfig(sections []string) error {
-	if !fileExists(j.path(configFile)) || j.configSays(sections) {
-		return nil
-	}
-	own, ownErr := os.Stat(j.path(configFile))
-	given, givenErr := os.Stat(j.Config)
-	copiedIn := ownErr == nil && givenErr == nil && os.SameFile(own, given) && !dataset.HasPieces(j.Out) && !j.hasModel() && !fileExists(j.path(checkpointFile))
-	if copiedIn || !isUnedited(j.recordedConfig()) {
-		return foreignError(j.path(configFile))
-	}
-	return nil
+	_, err := j.compareConfig(sections)
+	return err
 }
 
 // recordConfig writes config.toml, unless it has the job's settings in some sections.
 func (j *Job) recordConfig(sections []string) error {
-	if j.configSays(sections) {
-		return nil
-	}
-	if err := j.checkConfig(sections); err != nil {
+	if same, err := j.compareConfig(sections); same || err != nil {
 		return err
 	}
 	body := j.Settings.TOML(configs.AllSections, true)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"eddyline/internal/files"
 	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 )
@@ -21,7 +22,7 @@ const (
 
 func (j *Job) path(name string) string { return filepath.Join(j.Out, name) }
 
-func (j *Job) hasModel() bool { return fileExists(j.path(modelFile)) }
+func (j *Job) hasModel() bool { return files.Exists(j.path(modelFile)) }
 
 // enterDirectory makes the output directory, if the job may record those sections of its settings there.
 func (j *Job) enterDirectory(sections []string) error {
@@ -57,18 +58,4 @@ func requestedData(dir string) (dataset.Provenance, error) {
 		return requested, nil
 	}
 	return finishedData(dir)
-}
-
-func removeFiles(paths ...string) error {
-	for _, path := range paths {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

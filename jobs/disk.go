@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
+	"eddyline/internal/files"
 	"eddyline/io/atomicfile"
 )
 
@@ -51,7 +52,7 @@ func (j *Job) datasetBytes(fit, eddies float64) float64 {
 // checkRoom refuses a run that is sure to fill the disk. Quotas cannot be seen from here.
 func (j *Job) checkRoom(fit int) error {
 	needed := j.datasetBytes(float64(fit), 0) - float64(directoryBytes(j.Out))
-	if !fileExists(j.dataset.RealizationsPath()) { // it is copied from the shards before they go
+	if !files.Exists(j.dataset.RealizationsPath()) { // it is copied from the shards before they go
 		needed += float64(fit) * j.keptBytes(0)
 	}
 	if free, err := freeBytes(j.Out); err != nil {
@@ -65,7 +66,7 @@ func (j *Job) checkRoom(fit int) error {
 
 // existingParent is path, or the nearest directory above it that exists.
 func existingParent(path string) string {
-	for !fileExists(path) && filepath.Dir(path) != path {
+	for !files.Exists(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
 	return path

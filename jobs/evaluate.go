@@ -219,8 +219,8 @@ func (e *evaluation) runTrials(trials []trial) ([]row, error) {
 	operators := e.trained.Model.NewOperators(min(e.World.Threads, len(results)), nil)
 	e.Progress.Update("evaluate", 0, "")
 	err := threads.Each(len(results), len(operators), func(thread, i int) (err error) {
-		if e.Stop.Load() {
-			return ErrStopped
+		if err := e.stopped(); err != nil {
+			return err
 		}
 		results[i], err = trials[i*size+rank](operators[thread])
 		for k := range results[i] {

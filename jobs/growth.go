@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/dataset"
 	"eddyline/solver"
 )
@@ -54,7 +55,7 @@ func (j *Job) checkRequest() (protected []int, err error) {
 
 // checkLosses refuses to replace finished results by fewer. An invalid case is no result.
 func (j *Job) checkLosses(old *configs.Config) error {
-	if !fileExists(j.dataset.StatisticsPath()) {
+	if !files.Exists(j.dataset.StatisticsPath()) {
 		return nil
 	}
 	statistics, summaries, err := j.dataset.OpenStatistics()
@@ -98,7 +99,7 @@ func (s Session) setAsideAndGoOn(path string, err error) error {
 	if !errors.Is(err, dataset.ErrDamaged) {
 		return err
 	}
-	if aside := dataset.SetAside(path, err); fileExists(path) {
+	if aside := dataset.SetAside(path, err); files.Exists(path) {
 		return aside
 	}
 	s.Progress.Note(fmt.Sprintf("%v; it is now *.damaged, and is made again", err))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -168,16 +167,12 @@ func (e *evaluation) addCosts(m *Metrics) error {
 
 // readMetrics returns nil if a directory has none of Eddyline's.
 func readMetrics(dir string) (m *Metrics, err error) {
-	path := filepath.Join(dir, metricsFile)
-	if !isOwn(path, metricsFile) {
-		return nil, nil
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
+	text, err := readOwn(dir, metricsFile)
+	if text == nil || err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(text, &m); err != nil {
-		return nil, fmt.Errorf("%s is damaged (%w): evaluate again", path, err)
+		return nil, fmt.Errorf("%s is damaged (%w): evaluate again", filepath.Join(dir, metricsFile), err)
 	}
 	return m, nil
 }

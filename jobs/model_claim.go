@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 )
@@ -53,7 +54,7 @@ func (t *training) store(name string) error {
 	}
 	path := t.job.path(name)
 	write := file.WriteNew
-	if fileExists(path) {
+	if files.Exists(path) {
 		write = file.Write
 	}
 	if t.isRival(modelFile) || t.isRival(checkpointFile) {

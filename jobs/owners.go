@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
+
+	"eddyline/internal/files"
 )
 
 // A run's directory may hold a user's own files, even under the names that Eddyline writes. Each
@@ -30,13 +33,22 @@ func beginning(path string) []byte {
 // isOwn reports whether there is a file at path that Eddyline wrote as the given one of a run.
 func isOwn(path, name string) bool { return beginnings[name].Match(beginning(path)) }
 
+// readOwn returns the text of that file of a run, or nil if the directory has none of Eddyline's.
+func readOwn(dir, name string) ([]byte, error) {
+	path := filepath.Join(dir, name)
+	if !isOwn(path, name) {
+		return nil, nil
+	}
+	return os.ReadFile(path)
+}
+
 func foreignError(path string) error {
 	return usagef("%s was not written by a run here, and would be replaced: rename it, or choose another --out", path)
 }
 
 // checkOwn refuses a path at which there is something other than that file of a run.
 func checkOwn(path, name string) error {
-	if fileExists(path) && !isOwn(path, name) {
+	if files.Exists(path) && !isOwn(path, name) {
 		return foreignError(path)
 	}
 	return nil
@@ -56,7 +68,7 @@ func (j *Job) checkNames(names ...string) error {
 func (j *Job) removeResults() error {
 	for _, name := range []string{metricsFile, errorsFile, reportFile} {
 		if isOwn(j.path(name), name) {
-			if err := removeFiles(j.path(name)); err != nil {
+			if err := files.RemoveIfPresent(j.path(name)); err != nil {
 				return fmt.Errorf("cannot remove the earlier model's %s: %w", name, err)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"eddyline/internal/files"
 	"eddyline/internal/threads"
 	"eddyline/io/atomicfile"
 	"eddyline/solver"
@@ -47,7 +48,7 @@ func (s Session) Predict(p Prediction) (cases int, err error) {
 		}[strings.ToLower(filepath.Ext(p.Out))]
 		if !known {
 			return usagef("--out must name a file that ends in .h5 or .csv")
-		} else if fileExists(p.Out) && !p.Overwrite && !isPrediction(p.Out) {
+		} else if files.Exists(p.Out) && !p.Overwrite && !isPrediction(p.Out) {
 			return usagef("%s exists and is not a prediction: choose another name, or replace it with --overwrite", p.Out)
 		}
 		f, err := s.newForecast(p)

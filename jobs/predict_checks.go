@@ -74,9 +74,10 @@ func forecastSettings(p Prediction, trained *Trained) (*configs.Config, error) {
 // checkParameters looks at the corners, which hold each parameter's lowest and highest value.
 func (f *forecast) checkParameters(trained *Trained, extrapolate bool) error {
 	const slack = 1e-9 // for a number that has been through arithmetic, as 0.009000000000000001 has
+	corners := f.Settings.Corners()
 	for _, parameter := range f.Settings.Parameters() {
 		low, high := knownRange(trained, parameter.Name)
-		for _, corner := range f.Settings.Corners() {
+		for _, corner := range corners {
 			value := corner[parameter.Name]
 			switch {
 			case value >= low*(1-slack) && value <= high*(1+slack):

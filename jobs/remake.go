@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"eddyline/internal/files"
 	"eddyline/io/dataset"
 	"eddyline/solver"
 )
@@ -18,7 +19,7 @@ func (j *Job) Remake(index, realization int, path string) error {
 			return err
 		case index < 0 || index >= j.cases.Len() || realization < 0 || realization >= count:
 			return usagef("%s has the cases 0 to %d, and the realizations 0 to %d", j.Out, j.cases.Len()-1, count-1)
-		case !strings.EqualFold(filepath.Ext(path), ".h5") || fileExists(path):
+		case !strings.EqualFold(filepath.Ext(path), ".h5") || files.Exists(path):
 			return usagef("--out must name a new file that ends in .h5")
 		case stored.Sampler != solver.SamplerVersion:
 			return usagef("%s comes from sampler version %d, and version %d would make other realizations", j.Out, stored.Sampler, solver.SamplerVersion)

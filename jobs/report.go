@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -56,17 +55,13 @@ func (s Session) Report(dirs []string, path string) (string, error) {
 }
 
 func readScaling(dir string) (report.Table, error) {
-	path := filepath.Join(dir, scalingFile)
-	if !isOwn(path, scalingFile) {
-		return nil, nil
-	}
-	text, err := os.ReadFile(path)
-	if err != nil {
+	text, err := readOwn(dir, scalingFile)
+	if text == nil || err != nil {
 		return nil, err
 	}
 	table, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, scalingFile), err)
 	}
 	return table, nil
 }

@@ -150,8 +150,8 @@ func (p portrait) addMaps(entries []report.Case, caseOf func(int) surrogate.Case
 		group := slices.Clone(entries[shown:min(shown+2*len(operators), len(entries))])
 		first := shown
 		err := threads.Each(len(group), len(operators), func(thread, i int) error {
-			if p.job.Stop.Load() {
-				return ErrStopped
+			if err := p.job.stopped(); err != nil {
+				return err
 			}
 			return p.draw(&group[i], caseOf(first+i), operators[thread])
 		})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/dataset"
 	"eddyline/parallel"
 	"eddyline/solver"
@@ -85,7 +86,7 @@ func (j *Job) recordRequest() error {
 	if err := j.enterDirectory(configs.DataSections); err != nil {
 		return err
 	}
-	if !fileExists(j.dataset.StatisticsPath()) && !j.hasModel() {
+	if !files.Exists(j.dataset.StatisticsPath()) && !j.hasModel() {
 		if err := j.recordConfig(configs.DataSections); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/dataset"
 	"eddyline/solver"
 )
@@ -53,7 +54,7 @@ func (j *Job) checkFormatOne(summaries []dataset.Summary) error {
 		}
 		plan := j.caseOf(index).Plan
 		fault := plan.Unfit()
-		if len(plan.Scalars) > 0 && fileExists(j.sumsPath(index)) {
+		if len(plan.Scalars) > 0 && files.Exists(j.sumsPath(index)) {
 			sums, _, fault, _ = j.judge(index, sums) // sums that cannot be read say nothing against the statistics
 		}
 		reason := fault.Reason

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/io/dataset"
 	"eddyline/solver"
 )
@@ -18,7 +19,7 @@ func (s Session) Status(dir string) (pairs [][2]string, err error) {
 	add := func(name, format string, arguments ...any) {
 		pairs = append(pairs, [2]string{name, fmt.Sprintf(format, arguments...)})
 	}
-	hasSurrogate := slices.ContainsFunc([]string{modelFile, checkpointFile}, func(name string) bool { return fileExists(dir + "/" + name) })
+	hasSurrogate := slices.ContainsFunc([]string{modelFile, checkpointFile}, func(name string) bool { return files.Exists(dir + "/" + name) })
 	j, err := s.storedJob(Request{Out: dir}, requestedData)
 	if finished, finishedErr := s.storedJob(Request{Out: dir}, finishedData); finishedErr == nil && (err != nil || finished.hasOvertaken(j)) {
 		j, err = finished, nil
@@ -103,6 +104,6 @@ func (j *Job) dataStatus(add func(name, format string, arguments ...any)) error 
 		invalid = len(slices.DeleteFunc(summaries, func(s dataset.Summary) bool { return solver.Status(s.Status) == solver.Valid }))
 	}
 	add("invalid cases", "%d", invalid)
-	add("assembled", "%s", yesOrNo(err == nil && fileExists(j.dataset.RealizationsPath())))
+	add("assembled", "%s", yesOrNo(err == nil && files.Exists(j.dataset.RealizationsPath())))
 	return nil
 }

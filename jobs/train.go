@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"eddyline/configs"
+	"eddyline/internal/files"
 	"eddyline/parallel"
 	"eddyline/surrogate"
 	"eddyline/surrogate/fno"
@@ -24,7 +25,7 @@ func (j *Job) checkSurrogateSettings() error {
 	if err := cmp.Or(j.checkConfig(configs.AllSections), j.checkNames(metricsFile, errorsFile)); err != nil {
 		return err
 	}
-	if fileExists(j.Out) {
+	if files.Exists(j.Out) {
 		finished, modelErr := j.stored(modelFile, "")
 		_, checkpointErr := j.stored(checkpointFile, "")
 		if err := cmp.Or(modelErr, checkpointErr); err != nil || finished != nil {
@@ -168,7 +169,7 @@ func (t *training) finish() error {
 	if t.isRival(checkpointFile) {
 		return nil
 	}
-	return removeFiles(t.job.path(checkpointFile))
+	return files.RemoveIfPresent(t.job.path(checkpointFile))
 }
 
 func (j *Job) newTrainer(m *surrogate.Model, data surrogate.Data, cases []surrogate.Case, device *fno.Device, threads int, ranks surrogate.Ranks, state *fno.State) (*surrogate.Trainer, error) {

@@ -14,7 +14,7 @@ func benchmarkRealizations(b *testing.B, c Case) {
 	}
 	b.ReportMetric(float64(sums.Count(Eddies))/float64(b.N), "eddies")
 	b.ReportMetric(float64(plan.Points), "points")
-	b.ReportMetric(float64(plan.Steps*plan.Snapshots*plan.Points*plan.Components), "node-steps")
+	b.ReportMetric(float64(plan.TotalSteps()*plan.Points*plan.Components), "node-steps")
 }
 
 // BenchmarkRealization times the default jet, statistics included.

@@ -78,6 +78,9 @@ func (c Case) forcing() float64 {
 	return 0
 }
 
+// wallStress is the mean stress on each wall, over the density, that balances the forcing.
+func (c Case) wallStress() float64 { return c.forcing() * c.Length / 2 }
+
 // Spacing is Δy, in m.
 func (c Case) Spacing() float64 { return c.Length / float64(c.Points-1) }
 

@@ -17,7 +17,7 @@ func (p *Plan) NewReplay(log []Eddy) (*Replay, error) {
 	from, to := p.stirredNodes()
 	for i, eddy := range log {
 		fits := eddy.Start >= from && eddy.Size >= smallestEddy && eddy.Size%3 == 0 && eddy.Size <= to-eddy.Start
-		if !fits || eddy.Step < step || eddy.Step >= p.Steps*p.Snapshots {
+		if !fits || eddy.Step < step || eddy.Step >= p.TotalSteps() {
 			return nil, fmt.Errorf("eddy %d of the log is out of order or off the line: %+v", i, eddy)
 		}
 		step = eddy.Step

@@ -91,7 +91,7 @@ func (p *Plan) sizes(field int, typical float64) (largest, loss float64) {
 		return largest, loss
 	}
 	// A channel is fastest when it is laminar, and its walls dissipate steadily.
-	wallStress := p.forcing() * p.Length / 2
+	wallStress := p.wallStress()
 	laminar := wallStress * p.Length / (4 * p.Viscosity)
 	wallLoss := 2 * wallStress * wallStress / p.Viscosity * p.Interval()
 	return max(largest, laminar), loss + 100*wallLoss

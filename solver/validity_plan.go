@@ -82,7 +82,7 @@ func (p *Plan) misplacedScalar() Fault {
 // η is a wall unit, or D·Re^(−3/4) in a free flow.
 func (p *Plan) batchelorScale(schmidt float64) float64 {
 	if p.Walls() {
-		frictionVelocity := math.Sqrt(p.forcing() * p.Length / 2)
+		frictionVelocity := math.Sqrt(p.wallStress())
 		return p.Viscosity / frictionVelocity / math.Sqrt(schmidt)
 	}
 	reynolds := p.span(0) * p.Flow.Thickness() / p.Viscosity

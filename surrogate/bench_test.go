@@ -53,8 +53,7 @@ func BenchmarkScenario2(b *testing.B) {
 	})
 }
 
-// BenchmarkSizes times steps as `plan` does. Its table of a card's speeds is fitted to the first
-// four networks, and judged on the others.
+// BenchmarkSizes times steps as `plan` does, for networks of many shapes.
 func BenchmarkSizes(b *testing.B) {
 	for _, size := range [][5]int{ // points, width, modes, layers, kernel
 		{1001, 64, 32, 4, 1}, {1001, 16, 16, 4, 5}, {251, 32, 16, 2, 1}, {1001, 128, 64, 4, 1},

@@ -21,9 +21,7 @@ func TestThreadsBoundToTooFewCoresAreMentionedOnce(t *testing.T) {
 		{"mpirun --bind-to none -n 1", "doctor --threads 2", 0},
 	} {
 		b.launcher = strings.Fields(test.launcher)
-		p := b.start(test.line)
-		p.wait(0)
-		messages := p.stderr.String()
+		messages := b.notes(test.line)
 		if strings.Count(messages, "give mpirun --bind-to none") != test.notes {
 			t.Errorf("%s eddyline %s: want %d notes, got\n%s", test.launcher, test.line, test.notes, messages)
 		}

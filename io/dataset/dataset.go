@@ -16,6 +16,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"eddyline/internal/files"
 	"eddyline/io/dataset/internal/h5"
 )
 
@@ -164,18 +165,13 @@ func SetAside(path string, err error) error {
 		return err
 	}
 	aside := path + ".damaged"
-	for copies := 2; exists(aside); copies++ {
+	for copies := 2; files.Exists(aside); copies++ {
 		aside = fmt.Sprintf("%s.%d.damaged", path, copies)
 	}
 	if os.Rename(path, aside) != nil {
 		return err
 	}
 	return fmt.Errorf("%w; it is now *.damaged, and running again remakes it", err)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -187,14 +183,6 @@ func checksum[T h5.Number](crc int64, values []T) int64 {
 }
 
 func textChecksum(text string) int64 { return int64(crc32.Checksum([]byte(text), castagnoli)) }
-
-// removeIfPresent is for files that another job may have removed first.
-func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
 
 // eachPiece calls visit with the name of every finished file in a directory of pieces.
 func (d Dataset) eachPiece(dir string, visit func(name string) error) error {

@@ -1,6 +1,10 @@
 package dataset
 
-import "eddyline/io/dataset/internal/h5"
+import (
+	"slices"
+
+	"eddyline/io/dataset/internal/h5"
+)
 
 // eddyColumns is the table of eddies that users read: the group "eddies", with an array a column.
 type eddyColumns struct {
@@ -95,9 +99,11 @@ func readColumn[T h5.Number](dst []Eddy, column *h5.Array[T], first int, set fun
 
 // belongTo reports whether so many eddies, from the first, are labelled with a case and a realization.
 func (c *eddyColumns) belongTo(first, count, caseIndex, realization int) bool {
-	same := true
-	scratch := make([]Eddy, count)
-	readColumn(scratch, c.cases, first, func(_ *Eddy, label int32) { same = same && int(label) == caseIndex })
-	readColumn(scratch, c.realizations, first, func(_ *Eddy, label int32) { same = same && int(label) == realization })
-	return same
+	return allAre(c.cases, first, count, caseIndex) && allAre(c.realizations, first, count, realization)
+}
+
+func allAre(column *h5.Array[int32], first, count, want int) bool {
+	labels := make([]int32, count)
+	column.Read(labels, first)
+	return !slices.ContainsFunc(labels, func(label int32) bool { return int(label) != want })
 }

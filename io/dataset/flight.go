@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"eddyline/internal/files"
 	"eddyline/io/dataset/internal/h5"
 )
 
@@ -69,7 +70,7 @@ func (d Dataset) RemoveFlights(streams []int64, count int) error {
 	return d.eachPiece(flightsDir, func(name string) error {
 		stream, index, ok := parseNumberedName(name)
 		if ok && index < count && slices.Contains(streams, stream) {
-			return removeIfPresent(d.FlightPath(stream, index))
+			return files.RemoveIfPresent(d.FlightPath(stream, index))
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"eddyline/internal/files"
 	"eddyline/io/atomicfile"
 )
 
@@ -32,7 +33,7 @@ func ReadManifest(dir string) (Provenance, error) {
 }
 
 // HasPieces reports whether a simulation has begun in dir.
-func HasPieces(dir string) bool { return exists(filepath.Join(dir, casesDir)) }
+func HasPieces(dir string) bool { return files.Exists(filepath.Join(dir, casesDir)) }
 
 // WriteManifest records the dataset's settings.
 func (d Dataset) WriteManifest() error {

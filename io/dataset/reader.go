@@ -100,10 +100,7 @@ func (r *Reader) ReadProfile(dst []float32, stream int64, index, snapshot, field
 // eddyCount reads no more than the index.
 func (r *Reader) eddyCount(stream int64, index int) (count int, err error) {
 	err = r.at(stream, index, func(s *shard, row int) error {
-		count = int(s.entry(row)[eddyCountColumn])
-		if count < 0 || count > s.eddies.length() {
-			s.file.Fail(errors.New("its index is wrong"))
-		}
+		count = s.eddyCount(row)
 		return s.file.Err()
 	})
 	return count, err

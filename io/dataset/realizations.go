@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"eddyline/internal/files"
 	"eddyline/io/dataset/internal/h5"
 )
 
@@ -152,7 +153,7 @@ func (d Dataset) removeShards(names []string, streams []int64, keep int) error {
 			spare = spare && (stream == noStream || wanted && s.entry(row)[realizationColumn] < int64(keep))
 		}
 		if spare {
-			if err := removeIfPresent(d.ShardPath(name)); err != nil {
+			if err := files.RemoveIfPresent(d.ShardPath(name)); err != nil {
 				return err
 			}
 		}
@@ -226,12 +227,13 @@ func (d Dataset) CheckRealizations(c Catalog, kept Kept, goOn func() error) erro
 		if c.Runs[stream] == nil {
 			return nil
 		}
-		if err := reader.Read(want, stream, index); err != nil {
+		crc, err := reader.read(want, stream, index)
+		if err != nil {
 			return err
 		}
 		s.load(got, row)
 		labelled := s.eddies.(*eddyColumns).belongTo(int(s.entry(row)[firstEddyColumn]), len(got.Eddies), i, index)
-		if !labelled || rowChecksum(stream, index, got) != rowChecksum(stream, index, want) {
+		if !labelled || rowChecksum(stream, index, got) != crc {
 			f.Fail(errors.New("its realizations are not those of the shards"))
 		}
 		return errors.Join(f.Err(), goOn())

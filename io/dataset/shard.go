@@ -87,9 +87,9 @@ func rowChecksum(stream int64, index int, r *Realization) int64 {
 // ShardWriter streams realizations into a new shard. Goroutines may write different rows at once.
 type ShardWriter struct {
 	shard
-	log       packedEddies
-	lock      sync.Mutex
-	eddyCount int
+	log     packedEddies
+	lock    sync.Mutex
+	written int // eddies
 }
 
 // newShardName is one that no other rank or job will choose.
@@ -117,8 +117,8 @@ func (w *ShardWriter) Reserve(stream int64, first, count int) int {
 // Write fills a reserved row.
 func (w *ShardWriter) Write(row int, r *Realization) error {
 	w.lock.Lock()
-	firstEddy := w.eddyCount
-	w.eddyCount += len(r.Eddies)
+	firstEddy := w.written
+	w.written += len(r.Eddies)
 	w.lock.Unlock()
 
 	entry := w.entry(row)
@@ -173,14 +173,19 @@ func (d Dataset) attachRows(s *shard) {
 	}
 }
 
-// load reads a row as it stands.
-func (s *shard) load(r *Realization, row int) {
-	entry := s.entry(row)
-	first, count := int(entry[firstEddyColumn]), int(entry[eddyCountColumn])
+// eddyCount is a row's number of eddies. One that the table cannot hold fails the file, and gives 0.
+func (s *shard) eddyCount(row int) int {
+	count := int(s.entry(row)[eddyCountColumn])
 	if count < 0 || count > s.eddies.length() {
 		s.file.Fail(fmt.Errorf("its index is wrong in row %d", row))
-		return
+		return 0
 	}
+	return count
+}
+
+// load reads a row as it stands.
+func (s *shard) load(r *Realization, row int) {
+	first, count := int(s.entry(row)[firstEddyColumn]), s.eddyCount(row)
 	r.Eddies = slices.Grow(r.Eddies[:0], count)[:count]
 	s.eddies.read(r.Eddies, first)
 	for i, field := range r.Fields {

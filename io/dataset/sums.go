@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"eddyline/internal/files"
 	"eddyline/io/dataset/internal/h5"
 )
 
@@ -38,14 +39,16 @@ func (d Dataset) formatOnePath(stream int64) string {
 
 // SumsPath is the file of a case's sums over so many realizations.
 func (d Dataset) SumsPath(stream int64, count int) string {
-	if !d.HasSums(stream, count) && exists(d.formatOnePath(stream)) {
+	if !d.HasSums(stream, count) && files.Exists(d.formatOnePath(stream)) {
 		return d.formatOnePath(stream)
 	}
 	return d.countedPath(stream, count)
 }
 
 // HasSums reports whether there are such sums in today's format.
-func (d Dataset) HasSums(stream int64, count int) bool { return exists(d.countedPath(stream, count)) }
+func (d Dataset) HasSums(stream int64, count int) bool {
+	return files.Exists(d.countedPath(stream, count))
+}
 
 // WriteSums stores a case's sums, beside any over other numbers of realizations.
 func (d Dataset) WriteSums(stream int64, header Header, values []int64) error {
@@ -114,7 +117,7 @@ func readRounding(f *h5.File) (offsets, steps []float64) {
 
 // RemoveSums removes a checkpoint that sums over more realizations have overtaken.
 func (d Dataset) RemoveSums(stream int64, count int) error {
-	return removeIfPresent(d.countedPath(stream, count))
+	return files.RemoveIfPresent(d.countedPath(stream, count))
 }
 
 // Inventory lists, by stream, the numbers of realizations over which there are sums.
@@ -162,7 +165,7 @@ func (d Dataset) Tidy(streams []int64, count int) error {
 			}
 		}
 		if slices.Max(inv[stream]) == count {
-			err = errors.Join(err, removeIfPresent(d.formatOnePath(stream)))
+			err = errors.Join(err, files.RemoveIfPresent(d.formatOnePath(stream)))
 		}
 	}
 	return errors.Join(err, d.RemoveFlights(streams, count))

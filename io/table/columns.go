@@ -67,8 +67,8 @@ func (t *Table) Describe() string {
 	return "the headings are " + joinFirstFew(headings, ", ")
 }
 
-// heading is empty for a column that has none.
-func (t *Table) heading(column int) Heading {
+// Heading is empty for a column that has none.
+func (t *Table) Heading(column int) Heading {
 	if column < len(t.Headings) {
 		return t.Headings[column]
 	}
@@ -77,10 +77,10 @@ func (t *Table) heading(column int) Heading {
 
 // label names a column in a message.
 func (t *Table) label(column int) string {
-	if t.heading(column).Text == "" {
+	if t.Heading(column).Text == "" {
 		return fmt.Sprintf("column %d", column+1)
 	}
-	return fmt.Sprintf("column %d (%q)", column+1, shorten(t.heading(column).Text))
+	return fmt.Sprintf("column %d (%q)", column+1, shorten(t.Heading(column).Text))
 }
 
 func shorten(text string) string {

@@ -13,7 +13,7 @@ import (
 // in for the column's unit, and never multiplies it. Every error is about the scale to give.
 func (t *Table) Factor(column int, dimension Dimension, scale float64) (*big.Rat, error) {
 	one := big.NewRat(1, 1)
-	written := t.heading(column).Unit
+	written := t.Heading(column).Unit
 	found, isKnown := findUnit(written)
 	converts := isKnown && found.dimension == dimension
 
@@ -60,7 +60,7 @@ var (
 // checkNoStrayUnit guards a column without a unit against a remark such as "lengths in mm", and
 // against headings that could not be matched with the columns.
 func (t *Table) checkNoStrayUnit(column int, dimension Dimension) error {
-	if dimension == Length && inchSuffix.MatchString(t.heading(column).Text) {
+	if dimension == Length && inchSuffix.MatchString(t.Heading(column).Text) {
 		return fmt.Errorf("%s may be in inches", t.label(column))
 	}
 	for _, l := range t.header {

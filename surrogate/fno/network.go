@@ -99,8 +99,7 @@ func (n Network) Size() int {
 	return pointwise.offset + pointwise.size
 }
 
-// Flops is about the number of operations in one sample's prediction. A training step takes 2.5
-// times as many for each sample.
+// Flops is about the number of operations in one sample's prediction.
 func (n Network) Flops() float64 {
 	transforms, bypass := 8*n.Modes, 2*n.Width*n.Kernel
 	return float64(n.Points) * float64(n.Width) * float64(n.Layers*(transforms+bypass)+3*n.Width)
