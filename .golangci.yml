@@ -3,8 +3,9 @@ run:
   build-tags: [integration, xla]
 linters:
   default: standard
-  enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
+  enable: [errorlint, gocritic, lll, misspell, revive, unconvert, unparam]
   settings:
+    lll: {line-length: 120, tab-width: 1}
     staticcheck:
       # GoMLX's graphs and avo's instructions are meant to be read without a prefix.
       dot-import-whitelist:

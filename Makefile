@@ -14,11 +14,12 @@ GO := $(WITH_LIBRARIES) go
 # Python with PyTorch, xarray and the linters, from conda-forge.
 TOOLS ?= $(CURDIR)/.tools
 PYTHON ?= $(TOOLS)/python/bin/python
+BIOME ?= $(TOOLS)/biome/bin/biome
 
 .PHONY: build run test integration lint generate bench accuracy device-tests stress studies install dist help
 
 build: ## bin/eddyline
-	$(GO) build -buildvcs=false -ldflags '-X eddyline/jobs.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
+	$(GO) build -buildvcs=false -ldflags '-X eddyline/internal/version.commit=$(COMMIT)' -o bin/eddyline ./cmd/eddyline
 
 run: build ## the whole of CONFIG (default scenario2) under mpirun, on RANKS ranks; ARGS adds flags
 	$(WITH_LIBRARIES) scripts/mpirun-here $(or $(RANKS),2) bin/eddyline run $(CONFIG) $(ARGS)
@@ -34,16 +35,20 @@ stress: ## 50 kills, 32 ranks, and 100,000 cases
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run ManyCases ./tests
 
-studies: ## the convergence studies behind the tests of validity
-	EDDYLINE_STUDY=1 go test -count 1 -v -run Study ./solver
+studies: ## the studies of docs/validation.md, in half an hour
+	EDDYLINE_STUDY=1 go test -count 1 -timeout 2h -v -run Study ./solver
 
-lint: $(PYTHON) $(TOOLS)/golangci-lint ## Go, Python and shell, and the build for arm64
+lint: $(PYTHON) $(TOOLS)/golangci-lint $(BIOME) ## Go, Python, JavaScript and shell, and the build for arm64
 	$(GO) vet -tags integration,xla ./...
 	$(WITH_LIBRARIES) $(TOOLS)/golangci-lint run
 	GOARCH=arm64 go vet ./solver/... ./surrogate/... ./configs/...
 	$(dir $(PYTHON))ruff check .
 	$(dir $(PYTHON))ruff format --check .
 	$(dir $(PYTHON))mypy --strict scripts bench
+	$(BIOME) format io/page/assets
+	mkdir -p bin
+	cat $(addprefix io/page/assets/,widgets.js case.js run.js main.js) >bin/page.js # as the page joins them
+	$(BIOME) lint --error-on-warnings bin/page.js
 	$(dir $(PYTHON))shellcheck -x .ci/run $(filter-out %.py %__pycache__,$(wildcard scripts/* slurm/*.sh slurm/*.sbatch))
 
 generate: ## the assembly kernels, from internal/asmgen
@@ -73,6 +78,9 @@ dist: ## bin/eddyline-COMMIT.tar.gz, the source of the last commit
 $(TOOLS)/python/bin/python:
 	micromamba create --yes --quiet --prefix $(TOOLS)/python --channel conda-forge \
 		python=3.12 pytorch-cpu safetensors numpy h5py xarray netcdf4 h5netcdf ruff mypy shellcheck
+
+$(TOOLS)/biome/bin/biome:
+	micromamba create --yes --quiet --prefix $(TOOLS)/biome --channel conda-forge biome=2.4
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

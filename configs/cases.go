@@ -2,93 +2,50 @@ package configs
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
 	"hash/maphash"
 	"iter"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 )
 
-// Parameter is a setting that may differ from case to case.
-type Parameter struct {
-	Name, Key, Units string
-	Swept            bool
-}
-
-func onlySweeps(settings []setting) []setting {
-	return slices.DeleteFunc(settings, func(s setting) bool {
-		_, ok := s.value.(*Sweep)
-		return !ok
-	})
-}
-
-// parameters is the flow's settings that can be swept, from the one that varies slowest.
-func (c *Config) parameters() []setting { return onlySweeps(c.settingsIn(DataSections)) }
-
-// sweepable is the parameters of all flows, for their names and rules.
-var sweepable = onlySweeps(Default().settings())
-
-func (s setting) sweep() Sweep { return *s.value.(*Sweep) }
-
-// Parameters lists the settings that can be swept.
-func (c *Config) Parameters() (all []Parameter) {
-	for _, s := range c.parameters() {
-		all = append(all, Parameter{s.name(), s.key, s.units, len(s.sweep().List) != 1})
-	}
-	return all
-}
-
-// Swept is the parameters that differ between cases.
-func (c *Config) Swept() []Parameter {
-	return slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept })
-}
-
-// Listed is the parameters that tables of cases show: the flow's, and any other that is swept.
-func (c *Config) Listed() []Parameter {
-	return slices.DeleteFunc(c.Parameters(), func(p Parameter) bool { return !p.Swept && !strings.HasPrefix(p.Key, "flow.") })
-}
-
-// Describe names a case by its listed parameters, leaving out a fixed viscosity if there are others.
-func (c *Config) Describe(point Point) string {
-	shown := c.Listed()
-	if len(shown) > 1 {
-		shown = slices.DeleteFunc(shown, func(p Parameter) bool { return !p.Swept && p.Name == "viscosity" })
-	}
-	return formatList(shown, func(p Parameter) string { return p.Name + " = " + formatNumber(point[p.Name]) })
-}
-
-// caseCount is a float because unchecked sweeps can make it overflow an int.
-func (c *Config) caseCount() float64 {
-	count := float64(max(1, c.Sweep.Halton))
-	for _, s := range c.parameters() {
-		count *= float64(s.sweep().length())
-	}
-	return count
-}
-
-// CaseList is the product of the sweeps, in which the Halton sample varies slowest and the last
-// parameter fastest. It computes a case when asked, so it takes no room however long it is.
+// CaseList is the product of the table of cases, the Halton sample and the sweeps, from the slowest
+// to the fastest. It computes a case when asked, so it takes no room however long it is.
 type CaseList struct {
-	names   []string // of the parameters that are not sampled
-	sweeps  []Sweep
-	sampled map[string]Sweep
-	count   int
+	config *Config
+	names  []string // of all parameters
+	fixed  Point    // the values of those that no sweep varies
+
+	listed, sampled []Parameter // those that have a list or a count, and those of the sample
+	axes            []haltonAxis
+	count           int
+	physics         *physics
 }
 
 // Cases lists the config's cases.
 func (c *Config) Cases() CaseList {
-	list := CaseList{sampled: map[string]Sweep{}, count: int(c.caseCount())}
-	for _, s := range c.parameters() {
-		if sweep := s.sweep(); sweep.sampled() {
-			list.sampled[s.name()] = sweep
-		} else {
-			list.names, list.sweeps = append(list.names, s.name()), append(list.sweeps, sweep)
+	l := CaseList{config: c, fixed: Point{}, count: int(c.caseCount()), physics: newPhysics(c)}
+	for _, p := range c.Parameters() {
+		l.names = append(l.names, p.Name)
+		switch {
+		case p.Sampled():
+			l.sampled = append(l.sampled, p)
+		case p.sweep.varies():
+			l.listed = append(l.listed, p)
+		case !p.Automatic():
+			l.fixed[p.Name] = p.sweep.List[0]
 		}
 	}
-	return list
+	l.axes = haltonAxes(len(l.sampled))
+	return l
+}
+
+// caseCount is a float because unchecked sweeps can make it overflow an int.
+func (c *Config) caseCount() float64 {
+	count := float64(max(1, c.Sweep.Halton)) * float64(max(1, c.Sweep.Cases.rows()))
+	for _, p := range c.Parameters() {
+		count *= float64(p.sweep.length())
+	}
+	return count
 }
 
 // Len is the number of cases.
@@ -96,15 +53,32 @@ func (l CaseList) Len() int { return l.count }
 
 // At returns every parameter's value in a case.
 func (l CaseList) At(index int) Point {
-	point, rest := Point{}, index
-	for i, sweep := range slices.Backward(l.sweeps) {
-		point[l.names[i]] = sweep.value(rest % sweep.length())
-		rest /= sweep.length()
+	point, rest := maps.Clone(l.fixed), index
+	for _, p := range slices.Backward(l.listed) {
+		point[p.Name] = p.sweep.value(rest % p.sweep.length())
+		rest /= p.sweep.length()
 	}
-	if len(l.sampled) == 0 {
-		return point
+	samples := max(1, l.config.Sweep.Halton)
+	for i, p := range l.sampled {
+		point[p.Name] = p.sweep.at(l.axes[i].at(1 + rest%samples))
 	}
-	return Halton(rest+1, l.sampled, point)
+	return l.withRow(point, rest/samples)
+}
+
+// withRow completes a point with a row of the table of cases.
+func (l CaseList) withRow(point Point, row int) Point {
+	for name, column := range l.config.Sweep.Cases {
+		point[name] = column[row]
+	}
+	return l.withPoints(point)
+}
+
+// withPoints lets the flow choose the grid, if the config leaves that to it.
+func (l CaseList) withPoints(point Point) Point {
+	if !l.config.Grid.Points.isSet() {
+		point["points"] = float64(l.physics.kind.Points(point))
+	}
+	return point
 }
 
 // All yields the cases in order.
@@ -118,37 +92,76 @@ func (l CaseList) All() iter.Seq2[int, Point] {
 	}
 }
 
-// ContainsFunc reports whether any case passes a test.
-func (l CaseList) ContainsFunc(test func(Point) bool) bool {
-	for _, point := range l.All() {
-		if test(point) {
-			return true
-		}
+// Extremes is the cases that any limit is met at first: each row of the table, at both ends of
+// every sweep. If there are many of those, and more than there are cases, it is the cases themselves.
+func (l CaseList) Extremes() (count int, at func(index int) Point) {
+	const few = 64
+	varied := slices.Concat(l.listed, l.sampled)
+	rows := max(1, l.config.Sweep.Cases.rows())
+	if len(varied) > 20 || rows<<len(varied) > max(few, l.count) {
+		return l.count, l.At
 	}
-	return false
+	ends := make([][]float64, len(varied))
+	for k, p := range varied {
+		ends[k] = p.sweep.ends()
+	}
+	return rows << len(varied), func(index int) Point {
+		point := maps.Clone(l.fixed)
+		for k, p := range varied {
+			point[p.Name] = ends[k][index>>k&1]
+		}
+		return l.withRow(point, index>>len(varied))
+	}
 }
 
-// Sampled returns the range over which the Halton sample spreads a parameter, if it does.
-func (l CaseList) Sampled(name string) (low, high float64, ok bool) {
-	sweep, ok := l.sampled[name]
-	return min(sweep.From, sweep.To), max(sweep.From, sweep.To), ok
+// Scattered returns point n, from 1, of the Halton sequence over some ranges. The other parameters
+// are those of another case.
+func (l CaseList) Scattered(n int, ranges map[string]Sweep, other Point) Point {
+	point, axes := maps.Clone(other), haltonAxes(len(ranges))
+	for _, p := range l.config.Parameters() {
+		if sweep, ok := ranges[p.Name]; ok {
+			sweep.Whole = p.rule.whole
+			point[p.Name] = sweep.at(axes[0].at(n))
+			axes = axes[1:]
+		}
+	}
+	return l.withPoints(point)
+}
+
+// hashed is a case's place in the order of the hashes of all cases' values.
+type hashed struct {
+	hash  uint64
+	index int
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func (l CaseList) hash(point Point) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(hashSeed)
+	for _, name := range l.names {
+		maphash.WriteComparable(&hash, point[name])
+	}
+	return hash.Sum64()
+}
+
+func (l CaseList) byHash() []hashed {
+	entries := make([]hashed, l.count)
+	for index, point := range l.All() {
+		entries[index] = hashed{hash: l.hash(point), index: index}
+	}
+	slices.SortFunc(entries, func(a, b hashed) int {
+		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.index, b.index))
+	})
+	return entries
 }
 
 // Index returns a function that finds a case's index. It takes 16 bytes a case.
 func (l CaseList) Index() func(Point) (index int, found bool) {
-	type entry struct {
-		hash  uint64
-		index int
-	}
-	seed := maphash.MakeSeed()
-	entries := make([]entry, l.count)
-	for index, point := range l.All() {
-		entries[index] = entry{maphash.String(seed, point.String()), index}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	entries := l.byHash()
+	compare := func(e hashed, hash uint64) int { return cmp.Compare(e.hash, hash) }
 	return func(point Point) (int, bool) {
-		hash := maphash.String(seed, point.String())
-		i, found := slices.BinarySearchFunc(entries, hash, func(e entry, hash uint64) int { return cmp.Compare(e.hash, hash) })
+		i, found := slices.BinarySearchFunc(entries, l.hash(point), compare)
 		if !found {
 			return 0, false
 		}
@@ -156,83 +169,18 @@ func (l CaseList) Index() func(Point) (index int, found bool) {
 	}
 }
 
-// Corners returns the cases at the ends of every sweep, and of every range that is sampled. In
-// corner i, swept parameter k is at its highest if bit k of i is set.
-func (c *Config) Corners() []Point {
-	corners := []Point{c.Cases().At(0)}
-	for _, s := range c.parameters() {
-		sweep := s.sweep()
-		values := sweep.List
-		if len(values) == 1 {
-			continue
-		} else if values == nil {
-			values = []float64{sweep.at(0), sweep.at(1)}
-		}
-		var doubled []Point
-		for _, end := range []float64{slices.Min(values), slices.Max(values)} {
-			for _, corner := range corners {
-				corner = maps.Clone(corner)
-				corner[s.name()] = end
-				doubled = append(doubled, corner)
-			}
-		}
-		corners = doubled
+// repeated returns two cases that are the same, if there are any. Only a table and a range of
+// whole numbers can make them.
+func (l CaseList) repeated() (first, second int, found bool) {
+	isRounded := func(p Parameter) bool { return p.sweep.Whole }
+	if l.config.Sweep.Cases == nil && !slices.ContainsFunc(slices.Concat(l.listed, l.sampled), isRounded) {
+		return 0, 0, false
 	}
-	return corners
-}
-
-// radicalInverse mirrors the digits of n about the point. It gives the plain Halton sequence:
-// gonum's is scrambled, and moves its points when their number grows.
-func radicalInverse(n, base int) (x float64) {
-	for unit := 1.0; n > 0; n /= base {
-		unit /= float64(base)
-		x += float64(unit * float64(n%base)) // not fused, as in Sweep.at
-	}
-	return x
-}
-
-// selects reports whether a case has all the values of p.
-func (p Point) selects(point Point) bool {
-	for name, value := range p {
-		if point[name] != value && !(math.Abs(point[name]/value-1) < 1e-9) {
-			return false
+	entries := l.byHash()
+	for i := 1; i < len(entries); i++ {
+		if entries[i].hash == entries[i-1].hash {
+			return entries[i-1].index, entries[i].index, true
 		}
 	}
-	return true
-}
-
-// HeldOut says of each of the config's cases whether it is left out of training. The fraction is
-// chosen by a hash of the parameters, so it does not depend on any seed.
-func (c *Config) HeldOut() []bool {
-	cases := c.Cases()
-	held := make([]bool, cases.Len())
-	for index := 0; index < len(held) && len(c.Surrogate.HoldOut) > 0; index++ {
-		point := cases.At(index)
-		held[index] = slices.ContainsFunc(c.Surrogate.HoldOut, func(p Point) bool { return p.selects(point) })
-	}
-	if c.Surrogate.HoldOutFraction == 0 {
-		return held
-	}
-	order, hashes := make([]int, len(held)), make([]uint64, len(held))
-	for index, point := range cases.All() {
-		hash := sha256.Sum256([]byte(point.String()))
-		order[index], hashes[index] = index, binary.BigEndian.Uint64(hash[:])
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(hashes[a], hashes[b]) })
-	for _, index := range order[:int(math.Ceil(c.Surrogate.HoldOutFraction*float64(len(held))-1e-9))] {
-		held[index] = true
-	}
-	return held
-}
-
-// Halton returns point n, from 1, of the Halton sequence over ranges. The other parameters are
-// those of fixed.
-func Halton(n int, ranges map[string]Sweep, fixed Point) Point {
-	point, bases := maps.Clone(fixed), []int{2, 3, 5, 7, 11, 13}
-	for _, s := range sweepable {
-		if sweep, ok := ranges[s.name()]; ok {
-			point[s.name()], bases = sweep.at(radicalInverse(n, bases[0])), bases[1:]
-		}
-	}
-	return point
+	return 0, 0, false
 }

@@ -1,77 +1,63 @@
-// Package configs reads, checks and writes Eddyline's settings. docs/configuration.md lists them.
+// Package configs reads, checks and writes Eddyline's settings, and turns them into the solver's
+// cases. docs/configuration.md lists them. Each flow and each kind of surrogate brings its own defaults.
 package configs
+
+import (
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+	"eddyline/surrogate/kinds"
+)
 
 // Config is every setting of a run. schema.go gives each one's key, meaning and limits.
 type Config struct {
 	Flow struct {
-		Kind                              string
-		Velocity, Width, Viscosity, ReTau Sweep
-		Table                             Table
-		Scalars                           []Scalar
-		Components                        int
+		Kind       string
+		Parameters []Sweep // those of the kind, in its order
+		Table      Table
+		Components int
+		Velocities [model.MaxComponents]Conditions
+		Scalars    []Scalar
 	}
 	Grid struct {
-		Points int
-		Length float64
+		Points Sweep // not set if the flow chooses them
+		Length Sweep
 	}
 	Time struct {
-		End, SpinUp     float64
-		Snapshots       int
-		DiffusionNumber float64
+		End, SpinUp, DiffusionNumber Sweep
+		Snapshots                    int
 	}
-	Eddies struct {
-		C, Z, Beta     Sweep
-		Alpha, MaxSize float64
+	Eddies struct{ C, Z, Beta, Alpha, MaxSize Sweep }
+	Sweep  struct {
+		Halton int
+		Cases  CaseTable
 	}
-	Sweep    struct{ Halton int }
 	Ensemble struct {
-		Realizations, Seed, Keep int
-		Diagnostics              bool
+		Realizations, Keep int
+		Seed               Sweep
+		Diagnostics        bool
 	}
 
 	Surrogate struct {
-		Kind                            string // empty to simulate only
+		Kind                            kinds.Kind // empty to simulate only
 		Channels, Modes, Layers, Kernel int
 		Realizations                    int
 		HoldOut                         []Point
 		HoldOutFraction                 float64
 	}
 	Training struct {
-		Epochs, Batch, Seed                        int
-		LearningRate, RolloutShare, ResidualWeight float64
-		Device                                     string
-		TF32                                       bool
+		Epochs, Batch, Seed int
+		LearningRate        float64
+		kinds.Recipe
+		Device string
+		TF32   bool
 	}
 	Evaluation struct{ Converged, Cases, Between, Sampled int }
 
 	profileFile profileFile // empty once the file has been read
 }
 
-// Scalar is a passive scalar. Its profile is "flow", "step", "linear" or "table".
-type Scalar struct {
-	Name, Profile string
-	Schmidt       float64
-}
-
 // Point gives parameters their values, by name.
 type Point map[string]float64
-
-// Default is the article's jet, without a surrogate.
-func Default() *Config {
-	c := &Config{}
-	c.Flow.Kind, c.Flow.Components = "jet", 2
-	c.Flow.Velocity, c.Flow.Width, c.Flow.Viscosity = List(10), List(0.01), List(4e-5)
-	c.Flow.ReTau = List(587.19)
-	c.Grid.Points, c.Grid.Length = 1001, 0.15
-	c.Time.End, c.Time.Snapshots, c.Time.DiffusionNumber = 0.1, 100, 0.25
-	c.Eddies.C, c.Eddies.Z, c.Eddies.Beta, c.Eddies.Alpha, c.Eddies.MaxSize = List(10), List(40), List(1), 0.5, 1
-	c.Ensemble.Realizations, c.Ensemble.Seed, c.Ensemble.Keep = 40, 20000, 1
-
-	c.Surrogate.Channels, c.Surrogate.Modes, c.Surrogate.Layers, c.Surrogate.Kernel = 64, 32, 4, 1
-	c.Training.Epochs, c.Training.Batch, c.Training.LearningRate, c.Training.Device = 40, 32, 1e-3, "auto"
-	c.Evaluation.Converged, c.Evaluation.Cases = 10000, 8
-	return c
-}
 
 // The sections of a config, by what depends on them.
 var (
@@ -79,3 +65,54 @@ var (
 	ModelSections = []string{"flow", "grid", "time", "eddies", "sweep", "ensemble", "surrogate", "training"}
 	AllSections   = []string{"flow", "grid", "time", "eddies", "sweep", "ensemble", "surrogate", "training", "evaluation"}
 )
+
+// defaultFlow is that of a config which names none.
+const defaultFlow = "jet"
+
+// FlowKind describes the config's flow.
+func (c *Config) FlowKind() flows.Kind { return flows.Named(c.Flow.Kind) }
+
+// HasSurrogate reports whether there is anything to train.
+func (c *Config) HasSurrogate() bool { return c.Surrogate.Kind != "" }
+
+// NeedsRealizations reports whether the surrogate learns from kept realizations.
+func (c *Config) NeedsRealizations() bool { return c.Surrogate.Kind.Uses(kinds.RealizationsKey) }
+
+// newConfig returns the defaults of a flow, and of a kind of surrogate or none.
+func newConfig(flow flows.Kind, surrogate kinds.Kind) *Config {
+	c := &Config{}
+	c.Flow.Kind = flow.Name
+	for _, parameter := range flow.Parameters {
+		c.Flow.Parameters = append(c.Flow.Parameters, List(parameter.Default))
+	}
+	d := flow.Defaults
+	if flow.Points == nil {
+		c.Grid.Points = List(float64(d.Points))
+	}
+	c.Grid.Length = List(d.Length)
+	c.Time.End, c.Time.SpinUp, c.Time.Snapshots = List(d.End), List(d.SpinUp), d.Snapshots
+	c.setConstants(d)
+	c.Ensemble.Realizations, c.Ensemble.Diagnostics = flow.Realizations, d.Diagnostics
+	c.Ensemble.Seed, c.Ensemble.Keep = List(20000), 1
+
+	network := kinds.ArticlesDefaults()
+	if surrogate.Spec().Trials != nil {
+		network = surrogate.Spec().Defaults
+	}
+	s, t := &c.Surrogate, &c.Training
+	s.Channels, s.Modes, s.Layers, s.Kernel = network.Channels, network.Modes, network.Layers, network.Kernel
+	s.Realizations = network.Realizations
+	t.Epochs, t.Batch, t.LearningRate, t.Recipe = network.Epochs, network.Batch, network.LearningRate, network.Recipe
+	t.Device = "auto"
+	c.Evaluation.Converged, c.Evaluation.Cases = 10000, 8
+	c.Evaluation.Between, c.Evaluation.Sampled = network.Between, network.Sampled
+	return c
+}
+
+// setConstants takes from a case the settings that were calibrated together.
+func (c *Config) setConstants(from model.Case) {
+	c.Flow.Components, c.Time.DiffusionNumber = from.Components, List(from.DiffusionNumber)
+	e := &c.Eddies
+	e.C, e.Z, e.Beta = List(from.C), List(from.Z), List(from.Beta)
+	e.Alpha, e.MaxSize = List(from.Alpha), List(from.MaxSize)
+}

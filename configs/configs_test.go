@@ -40,8 +40,9 @@ func TestWrittenSettingsReadBackTheSame(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", preset, got, want)
 		}
 	}
-	odd := mustLoad(t, file(t, "[flow]"), "eddies.beta=[inf, 0.1]", `flow.width={from=0.006, to=0.01, scale="log"}`, "sweep.halton=3", "eddies.z=1e-300")
-	if again := mustLoad(t, file(t, odd.TOML(AllSections, false))); !reflect.DeepEqual(again, odd) {
+	odd := mustLoad(t, file(t, "[flow]"), "eddies.beta=[inf, 0.1]", `flow.width={from=0.006, to=0.01, scale="log"}`,
+		"sweep.halton=3", "eddies.z=1e-300")
+	if again := mustLoad(t, file(t, odd.TOML(AllSections))); !reflect.DeepEqual(again, odd) {
 		t.Errorf("got %+v, want %+v", again, odd)
 	}
 }
@@ -49,12 +50,13 @@ func TestWrittenSettingsReadBackTheSame(t *testing.T) {
 func TestConfigsAsPeopleSaveThem(t *testing.T) {
 	const clean = "[flow]\nkind = \"jet\"\nvelocity = [8.0]\n[eddies]\nz = 0\n[ensemble]\nrealizations = 1000\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	want := mustLoad(t, file(t, clean)).TOML(AllSections, false)
+	want := mustLoad(t, file(t, clean)).TOML(AllSections)
 	for name, text := range map[string]string{
-		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "BOM": "\uFEFF" + clean, "UTF-16": utf16, "Latin-1": "# m\xb2/s\n" + clean,
+		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "BOM": "\uFEFF" + clean, "UTF-16": utf16,
+		"Latin-1":       "# m\xb2/s\n" + clean,
 		"loose numbers": strings.NewReplacer("[8.0]", "8", "1000", "1e3", "= 0", "= -0.0", "jet", "Jet").Replace(clean),
 	} {
-		if c := mustLoad(t, file(t, text)); c.TOML(AllSections, false) != want || math.Signbit(c.Cases().At(0)["z"]) {
+		if c := mustLoad(t, file(t, text)); c.TOML(AllSections) != want || math.Signbit(c.Cases().At(0)["z"]) {
 			t.Errorf("%s gave %+v", name, c)
 		}
 	}
@@ -85,7 +87,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"grid.points":                            "section.key=value",
 		"grid.length=0;time.end=0":               "grid.length must be positive (1e-15 to 1e15), not 0\n--set: time.end must",
 	} {
-		if _, err := Load("scenario2", strings.Split(overrides, ";"), ""); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load("scenario2", strings.Split(overrides, ";"), ""); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", overrides, err, want)
 		}
 	}
@@ -113,14 +116,16 @@ func column(cases CaseList, name string) (values []float64) {
 func TestSweeps(t *testing.T) {
 	empty := file(t, "[flow]")
 	grid := mustLoad(t, empty, "flow.velocity=[14, 6]", `eddies.z={from=1, to=100, count=3, scale="log"}`).Cases()
-	if u, z := column(grid, "velocity"), column(grid, "z"); !slices.Equal(u, []float64{14, 14, 14, 6, 6, 6}) || !slices.Equal(z, []float64{1, 10, 100, 1, 10, 100}) {
+	if u, z := column(grid, "velocity"), column(grid, "z"); !slices.Equal(u, []float64{14, 14, 14, 6, 6, 6}) ||
+		!slices.Equal(z, []float64{1, 10, 100, 1, 10, 100}) {
 		t.Errorf("got %v and %v", u, z)
 	}
 	halton := func(n string) *Config {
 		return mustLoad(t, empty, "flow.velocity={from=8, to=16}", "eddies.z={from=0, to=9}", "sweep.halton="+n)
 	}
 	few := halton("4").Cases()
-	if u, z := column(few, "velocity"), column(few, "z"); !slices.Equal(u, []float64{12, 10, 14, 9}) || !slices.Equal(z, []float64{3, 6, 1, 4}) {
+	if u, z := column(few, "velocity"), column(few, "z"); !slices.Equal(u, []float64{12, 10, 14, 9}) ||
+		!slices.Equal(z, []float64{3, 6, 1, 4}) {
 		t.Errorf("got %v and %v", u, z)
 	}
 	if !reflect.DeepEqual(halton("50").Cases().At(3), few.At(3)) || halton("50").Losses(halton("4"), never) != nil {
@@ -174,11 +179,13 @@ func TestHoldOut(t *testing.T) {
 }
 
 func TestAnotherRunsDataReplacesAPresets(t *testing.T) {
-	stored := mustLoad(t, "scenario2").TOML(DataSections, false)
-	if c, err := Load("statistics", nil, stored); err != nil || c.Ensemble.Realizations != 40 || c.Surrogate.Kind != "statistics" {
+	stored := mustLoad(t, "scenario2").TOML(DataSections)
+	if c, err := Load("statistics", nil, stored); err != nil || c.Ensemble.Realizations != 40 ||
+		c.Surrogate.Kind != "statistics" {
 		t.Errorf("got %+v, %v", c, err)
 	}
-	if _, err := Load(file(t, "[time]\nend = 0.2"), nil, stored); err == nil || !strings.Contains(err.Error(), "time.end is 0.1, not 0.2") {
+	if _, err := Load(file(t, "[time]\nend = 0.2"), nil, stored); err == nil ||
+		!strings.Contains(err.Error(), "time.end is 0.1, not 0.2") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -188,13 +195,13 @@ func TestDocsListEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings := Default().settings()
-	for _, s := range settings {
-		if row := "\n| `" + s.key + "` | "; !strings.Contains(string(page), row) {
-			t.Errorf("the page lacks %s", s.key)
-		} else if slices.Contains(fileKeys, s.key) {
-			continue // these are never written
-		} else if slices.Contains(DataSections, s.section()) && !strings.Contains(string(page), row+"`"+s.text()+"`") {
+	for _, key := range everyKey() {
+		if !strings.Contains(string(page), "\n| `"+key+"` | ") {
+			t.Errorf("the page lacks %s", key)
+		}
+	}
+	for _, s := range mustLoad(t, "jet").storedIn(DataSections) {
+		if !strings.Contains(string(page), "\n| `"+s.key+"` | `"+s.text()+"`") {
 			t.Errorf("the page does not give %s the default %s", s.key, s.text())
 		}
 	}
@@ -210,8 +217,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		written := c.TOML(AllSections, false)
-		if again, err := Parse("written", written); err != nil || again.TOML(AllSections, false) != written {
+		written := c.TOML(AllSections)
+		if again, err := Parse("written", written); err != nil || again.TOML(AllSections) != written {
 			t.Errorf("%q does not read back: %v", written, err)
 		}
 	})

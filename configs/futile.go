@@ -4,82 +4,108 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
+
+	"eddyline/solver/model"
+	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
-// The checks of this file find settings that would do nothing, or fail only after the simulation.
-// They judge what a user asks for now. Stored settings are spared, since runs that hold such
-// values exist and must open.
-
-// MaxNetworkParameters is the size of the largest network that a surrogate can build.
-const MaxNetworkParameters = 1 << 28
-
-// onlyForKinds names the kinds of surrogate that use a key. All kinds use the other keys.
-var onlyForKinds = map[string][]string{
-	"surrogate.realizations":   {"realization", "diffusion", "hybrid"},
-	"training.rollout_share":   {"realization"},
-	"training.residual_weight": {"diffusion"},
-	"evaluation.converged":     {"realization", "mean", "statistics", "hybrid"},
-	"evaluation.cases":         {"realization", "mean", "statistics", "hybrid"},
-	"evaluation.between":       {"mean", "statistics"},
-	"evaluation.sampled":       {"hybrid"},
-}
-
-func (c *Config) kindUses(key string) bool {
-	return onlyForKinds[key] == nil || slices.Contains(onlyForKinds[key], c.Surrogate.Kind)
-}
+// The checks of this file find settings that would do nothing, mislead, or fail only after the
+// simulation. They judge what a user asks for now. Stored settings are spared, since runs that hold
+// such values exist and must open.
 
 // checkEddiesFit refuses a limit on their size that turns the eddies off.
 func (c *Config) checkEddiesFit() error {
-	const fewestNodes = 6
-	rate := c.Eddies.C
-	wantsEddies := rate.List == nil || slices.Max(rate.List) > 0
-	nodes := math.Floor(c.Eddies.MaxSize*float64(c.Grid.Points) + 1e-9) // as the solver rounds
-	if !wantsEddies || nodes >= fewestNodes {
+	return c.eachExtreme(func(_ Point, physics model.Case) error {
+		if physics.C == 0 || physics.EddyNodes() >= model.SmallestEddy {
+			return nil
+		}
+		return fmt.Errorf("eddies.max_size = %g allows %d of the %d grid.points, and the smallest eddy needs %d: "+
+			"raise either, or turn eddies off with eddies.c = 0",
+			physics.MaxSize, physics.EddyNodes(), physics.Points, model.SmallestEddy)
+	})
+}
+
+// checkTableReachesWalls refuses a table whose y is not that of the walls, as one from 0 to the
+// height is. A user who gives the line's length knows where they stand.
+func (c *Config) checkTableReachesWalls(given entries) error {
+	y := c.Flow.Table["y"]
+	if y == nil || given.has(lengthKey) {
 		return nil
 	}
-	return fmt.Errorf("eddies.max_size = %g allows %g of the %d grid.points, and the smallest eddy needs %d: "+
-		"raise either, or turn eddies off with eddies.c = 0", c.Eddies.MaxSize, nodes, c.Grid.Points, fewestNodes)
+	cases := c.Cases()
+	first := cases.Case(cases.At(0))
+	ends, half := first.Traits().Velocities[0].Ends, first.Length/2
+	missesLower := ends[model.Lower].Kind != model.Closed && y[0] > -0.9*half
+	missesUpper := ends[model.Upper].Kind != model.Closed && y[len(y)-1] < 0.9*half
+	if !missesLower && !missesUpper {
+		return nil
+	}
+	return fmt.Errorf("flow.profile spans y = %g to %g, but the line is centred on y = 0 and has its walls at ±%g: "+
+		"give y from wall to wall, with 0 in the middle", y[0], y[len(y)-1], half)
+}
+
+// checkScalarsSettle refuses the default times for a scalar that would still be far from steady.
+func (c *Config) checkScalarsSettle(given entries) error {
+	const mostBias = 0.05 // of its time average
+	isDriven := func(s Scalar) bool { return s.isSet() }
+	if given.has(endKey) || given.has(spinUpKey) || !slices.ContainsFunc(c.Flow.Scalars, isDriven) {
+		return nil
+	}
+	return c.eachExtreme(func(point Point, physics model.Case) error {
+		if physics.SpinUp == 0 || physics.C == 0 {
+			return nil
+		}
+		setup, err := model.NewSetup(physics)
+		if err != nil {
+			return err
+		}
+		for field := setup.Components; field < setup.FieldCount(); field++ {
+			tau := setup.SettlingTime(field)
+			if tau*math.Exp(-setup.SpinUp/tau) > mostBias*(setup.End-setup.SpinUp) {
+				return fmt.Errorf("case %s: %s would not be steady after the default time.spin_up of %g; set it to "+
+					"%.0f or more, and time.end with it", c.Describe(point), setup.Field(field).Name, setup.SpinUp, 4*tau)
+			}
+		}
+		return nil
+	})
 }
 
 // ignoredKeys finds the keys that the surrogate's kind ignores. Their defaults pass, because a
 // run's config.toml lists every key.
-func (c *Config) ignoredKeys() (found []error) {
-	defaults := Default().settings()
-	for i, s := range c.settings() {
-		if c.kindUses(s.key) || s.text() == defaults[i].text() {
-			continue
-		}
-		err := fmt.Errorf("%s does not apply to surrogate.kind %s, only to %s: remove it, or set it to %s",
-			s.key, c.Surrogate.Kind, strings.Join(onlyForKinds[s.key], ", "), defaults[i].text())
-		found = append(found, err)
+func (c *Config) ignoredKeys() []error {
+	var found problems
+	defaults := newConfig(c.FlowKind(), "").surrogateSettings()
+	for i, s := range c.surrogateSettings() {
+		found.check(!c.Surrogate.Kind.Uses(s.key) && s.text() != defaults[i].text(),
+			"%s does not apply to surrogate.kind %s, only to %s: remove it, or set it to %s",
+			s.key, c.Surrogate.Kind, joinKinds(kinds.Using(s.key)), defaults[i].text())
 	}
 	return found
 }
 
-// unlearnable finds what the surrogate would refuse once the data had been simulated.
-func (c *Config) unlearnable() (found []error) {
+// Network is the shape that the config gives the network. The data give it the rest.
+func (c *Config) Network() fno.Network {
 	s := c.Surrogate
-	if s.Kind != "statistics" && len(c.Flow.Scalars) > 0 {
-		found = append(found,
-			fmt.Errorf("surrogate.kind %s cannot learn flow.scalars: use the kind statistics", s.Kind))
-	}
-	if c.Flow.Kind == "channel" && (s.Kind == "diffusion" || s.Kind == "hybrid") {
-		found = append(found,
-			fmt.Errorf("surrogate.kind %s cannot learn a flow with walls: use the kind statistics", s.Kind))
-	}
+	return fno.Network{Width: s.Channels, Modes: s.Modes, Layers: s.Layers, Kernel: s.Kernel}
+}
 
-	const fewestInputsAndOutputs = 4
-	perChannel := s.Layers*s.Channels*(2*s.Modes+s.Kernel) + fewestInputsAndOutputs
-	size := s.Channels * perChannel
-	if size > MaxNetworkParameters {
-		found = append(found, fmt.Errorf("the network would have %.3g parameters, and the limit is %d: "+
-			"lower surrogate.channels, surrogate.modes or surrogate.layers", float64(size), MaxNetworkParameters))
+// unlearnable finds what the surrogate would refuse once the data had been simulated.
+func (c *Config) unlearnable() []error {
+	kind, cases := c.Surrogate.Kind, c.Cases()
+	found := problems{kind.CanLearn(cases.Case(cases.At(0))), c.checkBetaIsFinite()}
+	for _, p := range c.Swept() {
+		found.check(slices.Contains(frameKeys, p.Key),
+			"a surrogate cannot learn a sweep of %s: give all cases one value of it", p.Key)
 	}
+	_, shared := cases.Grid()
+	found.check(kind.Spec().NeedsOwnGrid && !shared,
+		"surrogate.kind %s cannot learn cases on different grids: give all one grid.points", kind)
 
-	if err := c.checkBetaIsFinite(); err != nil {
-		found = append(found, err)
-	}
+	smallest := c.Network()
+	smallest.Inputs, smallest.Outputs = 2, 1
+	found.check(smallest.Size() > fno.MaxParameters, "the network would have %.3g parameters, and the limit is %d: "+
+		"lower surrogate.channels, surrogate.modes or surrogate.layers", float64(smallest.Size()), fno.MaxParameters)
 	return found
 }
 
@@ -87,7 +113,7 @@ func (c *Config) unlearnable() (found []error) {
 // would have to interpolate to it.
 func (c *Config) checkBetaIsFinite() error {
 	infinity := math.Inf(1)
-	if !slices.Contains(c.Eddies.Beta.List, infinity) {
+	if !slices.Contains(c.Eddies.Beta.List, infinity) && !slices.Contains(c.Sweep.Cases["beta"], infinity) {
 		return nil
 	}
 	cases := c.Cases()
@@ -98,8 +124,8 @@ func (c *Config) checkBetaIsFinite() error {
 			low, high = min(low, beta), max(high, beta)
 		}
 	}
-	// These kinds give β to their network, so even a held-out case would make its input infinite.
-	isInput := c.Surrogate.Kind == "mean" || c.Surrogate.Kind == "statistics"
+	// If the network gets β, even a held-out case would make its input infinite.
+	isInput := c.Surrogate.Kind.Spec().IsInput != nil
 	if low == high || high < infinity && !isInput {
 		return nil
 	}

@@ -62,7 +62,7 @@ func TestStoredFutileSettingsStillServe(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := Load("scenario2", nil, old.TOML(DataSections, false))
+	c, err := Load("scenario2", nil, old.TOML(DataSections))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,23 +6,24 @@ import (
 	"slices"
 )
 
-// SweepKeys is the keys that say which cases there are.
-func (c *Config) SweepKeys() []string {
-	keys := []string{"sweep.halton"}
-	for _, s := range c.parameters() {
-		keys = append(keys, s.key)
+// frameKeys are the parameters that lay out a dataset, or change no physics. Another value of one
+// is taken for a mistake, unless it is swept.
+var frameKeys = []string{lengthKey, endKey, spinUpKey, SeedKey}
+
+// SweepKeys is the keys that say which cases there are, in this config or in an earlier one.
+func (c *Config) SweepKeys(old *Config) []string {
+	keys := []string{haltonKey, casesKey}
+	for _, p := range c.Parameters() {
+		if p.Swept || !slices.Contains(frameKeys, p.Key) || old.Sweeps(p.Name) {
+			keys = append(keys, p.Key)
+		}
 	}
 	return keys
 }
 
-// growingKeys are the data's settings that say how much of them there is, and not what they are.
-func (c *Config) growingKeys() []string {
-	return append(c.SweepKeys(), "ensemble.realizations", "ensemble.keep")
-}
-
 // OtherData is [Config.Differences] for the settings that a dataset can never change.
 func (c *Config) OtherData(old *Config) []string {
-	return c.Differences(old, DataSections, c.growingKeys()...)
+	return c.Differences(old, DataSections, append(c.SweepKeys(old), realizationsKey, KeepKey)...)
 }
 
 // Losses says what old's data have that these would not: realizations, kept ones, or cases other
@@ -30,21 +31,22 @@ func (c *Config) OtherData(old *Config) []string {
 func (c *Config) Losses(old *Config, expendable func(index int) bool) []string {
 	var ignored []string
 	if c.Ensemble.Realizations > old.Ensemble.Realizations {
-		ignored = append(ignored, "ensemble.realizations")
+		ignored = append(ignored, realizationsKey)
 	}
 	if c.Ensemble.Keep > old.Ensemble.Keep {
-		ignored = append(ignored, "ensemble.keep")
+		ignored = append(ignored, KeepKey)
 	}
 	lost := c.lostCase(old, expendable)
 	if lost == nil {
-		return c.Differences(old, DataSections, append(ignored, c.SweepKeys()...)...)
+		return c.Differences(old, DataSections, append(ignored, c.SweepKeys(old)...)...)
 	}
-	return append(c.Differences(old, DataSections, ignored...), "its case "+old.Describe(lost)+" would be dropped"+c.whyLost(old, lost))
+	dropped := "its case " + old.Describe(lost) + " would be dropped" + c.whyLost(old, lost)
+	return append(c.Differences(old, DataSections, ignored...), dropped)
 }
 
 // lostCase is the first of old's cases that these lack and that is not expendable, or nil.
 func (c *Config) lostCase(old *Config, expendable func(index int) bool) Point {
-	if c.Differences(old, DataSections, "ensemble.realizations", "ensemble.keep") == nil {
+	if c.Differences(old, DataSections, realizationsKey, KeepKey) == nil {
 		return nil
 	}
 	find := c.Cases().Index()
@@ -58,16 +60,39 @@ func (c *Config) lostCase(old *Config, expendable func(index int) bool) Point {
 
 // whyLost explains the losses that are hard to see in the settings.
 func (c *Config) whyLost(old *Config, lost Point) string {
-	before := old.Cases().sampled
-	for _, s := range c.parameters() {
-		sweep, value := s.sweep(), lost[s.name()]
-		if was, wasSampled := before[s.name()]; wasSampled && sweep.sampled() && was.String() != sweep.String() {
-			return fmt.Sprintf(", as another range of %s moves every point of the Halton sample", s.key)
+	before := old.Parameters()
+	for _, p := range c.Parameters() {
+		was, _ := findParameter(before, p.Name)
+		if was.sweep != nil && was.Sampled() && p.Sampled() &&
+			valueText(was.sweep.written()) != valueText(p.sweep.written()) {
+			return fmt.Sprintf(", as another range of %s moves every point of the Halton sample", p.Key)
 		}
-		nearly := slices.IndexFunc(sweep.List, func(x float64) bool { return x != value && math.Abs(x/value-1) < 1e-9 })
-		if nearly >= 0 && !slices.Contains(sweep.List, value) {
-			return fmt.Sprintf(", as %s in %s is not exactly %s", formatNumber(sweep.List[nearly]), s.key, formatNumber(value))
+		value, list := lost[p.Name], p.sweep.List
+		nearly := slices.IndexFunc(list, func(x float64) bool { return x != value && math.Abs(x/value-1) < 1e-9 })
+		if nearly >= 0 && !slices.Contains(list, value) {
+			return fmt.Sprintf(", as %s in %s is not exactly %s", formatNumber(list[nearly]), p.Key, formatNumber(value))
 		}
 	}
 	return ""
+}
+
+// KeepStoredGrid serves a dataset from before each case had its own grid, when all shared that of
+// the highest Re_τ. If the config leaves the points to the flow and would have had that grid then, it
+// takes the stored points. It reports whether any case now computes on another grid than its own.
+func (c *Config) KeepStoredGrid(old *Config) (shared bool) {
+	stored := old.Grid.Points.List
+	if c.Grid.Points.isSet() || len(stored) != 1 || c.Flow.Kind != old.Flow.Kind {
+		return false
+	}
+	grid, isOneGrid := c.Cases().Grid()
+	ownGrids := *old
+	ownGrids.Grid.Points = Sweep{}
+	oldGrid, wasOneGrid := ownGrids.Cases().Grid()
+	// A run whose cases were all on their own grid can grow as any other.
+	isOwn := wasOneGrid && oldGrid == grid
+	if grid.Points != int(stored[0]) || isOwn && !isOneGrid {
+		return false
+	}
+	c.Grid.Points = old.Grid.Points
+	return !isOneGrid
 }

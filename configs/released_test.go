@@ -12,7 +12,7 @@ func TestReleasedSweptValuesAreKept(t *testing.T) {
 	digest := sha256.New()
 	velocities := Sweep{From: 0.7, To: 9.4}
 	for n := range 200_000 {
-		_, _ = fmt.Fprintln(digest, velocities.at(radicalInverse(n, 7)))
+		_, _ = fmt.Fprintln(digest, velocities.at(haltonAxes(4)[3].at(n)))
 	}
 	if got := fmt.Sprintf("%.8x", digest.Sum(nil)); got != "bb57d94132f79b5f" {
 		t.Errorf("the values have the digest %s", got)

@@ -1,12 +1,15 @@
 package configs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"eddyline/solver/flows"
 )
 
 // A scalar's name becomes part of the names of arrays, columns and figures.
@@ -23,8 +26,34 @@ var takenNames = map[string]string{
 	"c":         "the parameter eddies.c", "z": "the parameter eddies.z", "beta": "the parameter eddies.beta",
 }
 
-func (s Scalar) String() string {
-	return fmt.Sprintf("{name = %q, schmidt = %s, profile = %q}", s.Name, formatNumber(s.Schmidt), s.Profile)
+// Scalar is an entry of flow.scalars.
+type Scalar struct {
+	Name    string
+	Schmidt Sweep
+	Profile string // one of flows.ScalarProfiles, or tableProfile
+	Conditions
+}
+
+// The profiles that the code refers to.
+const (
+	flowProfile    = "flow"    // the default of a scalar that nothing enters
+	uniformProfile = "uniform" // the default of the others
+	tableProfile   = "table"
+)
+
+// ownParts leaves out the conditions.
+func (s *Scalar) ownParts() []setting {
+	profiles := append(slices.Sorted(maps.Keys(flows.ScalarProfiles)), tableProfile)
+	return []setting{
+		{key: "schmidt", value: &s.Schmidt, rule: positive},
+		{key: "profile", value: &s.Profile, rule: oneOf(profiles...)},
+	}
+}
+
+func (s *Scalar) parts() []setting { return append(s.ownParts(), s.Conditions.parts()...) }
+
+func (s Scalar) written() inlineTable {
+	return append(inlineTable{{"name", s.Name}}, writtenParts(s.parts())...)
 }
 
 func scalarsOf(value any) ([]Scalar, error) {
@@ -42,19 +71,36 @@ func scalarsOf(value any) ([]Scalar, error) {
 			return nil, fmt.Errorf("cannot have a scalar named %q: %w", name, err)
 		}
 
-		s := Scalar{Name: name, Profile: "flow", Schmidt: 1}
-		parts := map[string]setting{
-			"schmidt": {value: &s.Schmidt, rule: positive},
-			"profile": {value: &s.Profile, rule: oneOf("flow", "step", "linear", "table")},
-		}
+		s := Scalar{Name: name, Schmidt: List(1)}
 		table = maps.Clone(table)
 		delete(table, "name")
-		if err := assignParts(parts, table); err != nil {
+		if err := s.assign(table, s.ownParts()...); err != nil {
 			return nil, fmt.Errorf("has the scalar %s, %w", s.Name, err)
 		}
+		if s.Profile == "" && s.isSet() {
+			s.Profile = uniformProfile
+		}
+		s.Profile = cmp.Or(s.Profile, flowProfile)
 		all = append(all, s)
 	}
 	return all, nil
+}
+
+// scalarConflicts finds scalars that do not go with the flow or the sweep.
+func (c *Config) scalarConflicts() []error {
+	var found problems
+	startsFromRest := c.FlowKind().Table == flows.MayStartFrom && c.Flow.Table == nil
+	for _, s := range c.Flow.Scalars {
+		found.check(s.Profile == flowProfile && startsFromRest, `a %s flow starts from rest, so the scalar %s needs `+
+			`the profile "step" or "linear", or walls`, c.Flow.Kind, s.Name)
+		isListed := slices.Contains(namesOf(c.Listed()), s.Name) || s.Name == "points" && !c.Grid.Points.isSet()
+		found.check(isListed, "the scalar %s has the name of a parameter in this run's files: rename it", s.Name)
+		if push, isGiven := findParameter(c.Parameters(), "u_source"); isGiven && s.SourceShape == followsU {
+			low, high := c.Span(push)
+			found.check(low*high <= 0, "the source of %s follows u, so flow.u.source must not reach 0", s.Name)
+		}
+	}
+	return found
 }
 
 func checkScalarName(name string, earlier []Scalar) error {

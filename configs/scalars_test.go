@@ -30,13 +30,13 @@ func TestScalarNameKeepsItsCase(t *testing.T) {
 	if c.Flow.Scalars[0].Name != "T" || !slices.Equal(c.Flow.Table["T"], []float64{300, 320}) {
 		t.Errorf("got %+v", c.Flow)
 	}
-	if again := mustLoad(t, file(t, c.TOML(DataSections, false))); !reflect.DeepEqual(again, c) {
+	if again := mustLoad(t, file(t, c.TOML(DataSections))); !reflect.DeepEqual(again, c) {
 		t.Errorf("it reads back as %+v", again.Flow)
 	}
 }
 
 func TestDatasetWithALowerCaseNameShowsTheStep(t *testing.T) {
-	stored := mustLoad(t, "mixing-layer", `flow.scalars={name="t"}`).TOML(DataSections, false)
+	stored := mustLoad(t, "mixing-layer", `flow.scalars={name="t"}`).TOML(DataSections)
 	_, err := Load("mixing-layer", []string{`flow.scalars={name="T"}`}, stored)
 	if err == nil || !strings.Contains(err.Error(), `to go on with that run, write name = "t" for "T"`) {
 		t.Errorf("got %v", err)

@@ -1,10 +1,12 @@
 package configs
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"strings"
+
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+	"eddyline/surrogate/kinds"
 )
 
 // Limits on the size of a run.
@@ -15,131 +17,171 @@ const (
 	MaxValues       = 1 << 26 // of one realization: fields × points × (snapshots + 1)
 	MaxScalars      = 8
 	MaxTableRows    = 20_000
+	MaxCaseNumbers  = 300_000 // in sweep.cases, which config.toml must be able to hold
 	maxFileBytes    = 8 << 20
+)
+
+// The keys that the code refers to.
+const (
+	flowKindKey      = "flow.kind"
+	profileKey       = "flow.profile"
+	scalarsKey       = "flow.scalars"
+	pointsKey        = "grid.points"
+	lengthKey        = "grid.length"
+	endKey           = "time.end"
+	spinUpKey        = "time.spin_up"
+	haltonKey        = "sweep.halton"
+	casesKey         = "sweep.cases"
+	realizationsKey  = "ensemble.realizations"
+	surrogateKindKey = "surrogate.kind"
+	// SeedKey chooses the random numbers, and no physics.
+	SeedKey = "ensemble.seed"
+	// KeepKey changes a dataset's size, and nothing that is learnt from it.
+	KeepKey = "ensemble.keep"
 )
 
 // setting is one key of the schema.
 type setting struct {
 	key     string
-	value   any // a pointer into the Config
+	value   any // a pointer into the Config. One to a Sweep makes the setting a parameter
 	rule    rule
-	units   string // for parameters that can be swept
 	meaning string
 }
 
-func (s setting) section() string { return strings.Split(s.key, ".")[0] }
-func (s setting) name() string    { return strings.Split(s.key, ".")[1] }
-
-// rule is the values that a setting accepts.
-type rule struct {
-	wanted  string
-	accepts func(float64) bool
-	choices []string
+func (s setting) section() string {
+	section, _, _ := strings.Cut(s.key, ".")
+	return section
 }
 
-func between(low, high float64) rule {
-	return rule{wanted: fmt.Sprintf("from %s to %s", formatNumber(low), formatNumber(high)), accepts: func(x float64) bool { return x >= low && x <= high }}
-}
+func (s setting) name() string { return s.key[strings.LastIndex(s.key, ".")+1:] }
 
-func upTo(high float64, reason string) rule {
-	return rule{wanted: "above 0 and at most " + formatNumber(high) + reason, accepts: func(x float64) bool { return x > 0 && x <= high }}
-}
-
-func oneOf(choices ...string) rule { return rule{choices: choices} }
-
-var (
-	// Physical values stay far enough from float64's limits that their squares do too.
-	positive      = rule{wanted: "positive (1e-15 to 1e15)", accepts: between(1e-15, 1e15).accepts}
-	zeroOrMore    = rule{wanted: "zero or positive (to 1e15)", accepts: between(0, 1e15).accepts}
-	positiveOrInf = rule{wanted: "positive, or inf", accepts: func(x float64) bool { return positive.accepts(x) || math.IsInf(x, 1) }}
-	seed          = between(0, 1e15)
-)
-
-// kindPresets names the preset whose network and training are the defaults for each kind.
-var kindPresets = map[string]string{
-	"realization": "scenario1", "mean": "scenario2", "diffusion": "scenario3", "statistics": "statistics", "hybrid": "hybrid",
-}
-
-// onlyFor names the flows that have a key. Other keys belong to all.
-var onlyFor = map[string][]string{
-	"flow.velocity": {"jet", "mixing-layer"}, "flow.width": {"jet", "mixing-layer"}, "flow.viscosity": {"jet", "mixing-layer", "profile"},
-	"flow.re_tau": {"channel"}, "flow.profile": {"profile"}, "grid.length": {"jet", "mixing-layer", "profile"},
-	"flow.columns": {"profile"}, "flow.scales": {"profile"}, "flow.zone": {"profile"},
-}
-
-func (c *Config) has(s setting) bool {
-	return onlyFor[s.key] == nil || slices.Contains(onlyFor[s.key], c.Flow.Kind)
-}
-
-// stores reports whether a setting is written with a run, and so compared with an earlier run's.
-func (c *Config) stores(s setting) bool {
-	return c.has(s) && !slices.Contains(fileKeys, s.key)
-}
-
+// settings lists the keys that the config's flow has, in the order in which they are written.
 func (c *Config) settings() []setting {
-	return []setting{
-		{"flow.kind", &c.Flow.Kind, oneOf("jet", "mixing-layer", "channel", "profile"), "", "jet, mixing-layer, channel or profile"},
-		{"flow.velocity", &c.Flow.Velocity, positive, "m/s", "U, m/s. A list or range sweeps it"},
-		{"flow.width", &c.Flow.Width, positive, "m", "D, m. May be swept"},
-		{"flow.viscosity", &c.Flow.Viscosity, positive, "m2/s", "kinematic viscosity, m²/s. May be swept"},
-		{"flow.re_tau", &c.Flow.ReTau, between(1, 1e5), "1", "friction Reynolds number. May be swept"},
-		{"flow.profile", &c.Flow.Table, rule{}, "", "initial profiles: a CSV file, or its columns"},
-		{"flow.columns", &c.profileFile.columns, rule{}, "", "of that file, by heading or by number from 1"},
-		{"flow.scales", &c.profileFile.scales, rule{}, "", "factors that bring its columns to SI"},
-		{"flow.zone", &c.profileFile.zone, between(0, 1e6), "", "which of its zones to read, from 1"},
-		{"flow.components", &c.Flow.Components, between(2, 3), "", "velocity components: 2 (u, v) or 3 (u, v, w)"},
-		{"flow.scalars", &c.Flow.Scalars, rule{}, "", `passive scalars, as in [{name = "dye", schmidt = 0.7, profile = "flow"}]`},
-
-		{"grid.points", &c.Grid.Points, between(16, MaxPoints), "", "nodes on the line"},
-		{"grid.length", &c.Grid.Length, positive, "", "of the line, m"},
-
-		{"time.end", &c.Time.End, positive, "", "s"},
-		{"time.spin_up", &c.Time.SpinUp, zeroOrMore, "", "time averages begin after it, s"},
-		{"time.snapshots", &c.Time.Snapshots, between(1, 1e6), "", "outputs after the one at t = 0"},
-		{"time.diffusion_number", &c.Time.DiffusionNumber, upTo(0.5, " (diffusion is unstable beyond)"), "", "upper limit on ν·δt/Δy², which sets the time step"},
-
-		{"eddies.c", &c.Eddies.C, between(0, 1e6), "1", "eddy rate; 0 turns eddies off. May be swept"},
-		{"eddies.z", &c.Eddies.Z, zeroOrMore, "1", "viscous penalty. May be swept"},
-		{"eddies.beta", &c.Eddies.Beta, positiveOrInf, "1", "large-eddy suppression; inf turns it off. May be swept"},
-		{"eddies.alpha", &c.Eddies.Alpha, between(0, 1), "", "share of its available energy that a component passes on"},
-		{"eddies.max_size", &c.Eddies.MaxSize, upTo(1, ""), "", "largest eddy, as a fraction of the points"},
-
-		{"sweep.halton", &c.Sweep.Halton, between(0, MaxCases), "", "points of a Halton sample over the ranges that have no count"},
-
-		{"ensemble.realizations", &c.Ensemble.Realizations, between(1, MaxRealizations), "", "of each case"},
-		{"ensemble.seed", &c.Ensemble.Seed, seed, "", "different seeds share no realization"},
-		{"ensemble.keep", &c.Ensemble.Keep, between(0, MaxRealizations), "", "realizations a case stored with their eddies; statistics use all"},
-		{"ensemble.diagnostics", &c.Ensemble.Diagnostics, rule{}, "", "also gather eddy fluxes, dissipation, and eddy sizes and places"},
-
-		{"surrogate.kind", &c.Surrogate.Kind, oneOf("realization", "mean", "diffusion", "statistics", "hybrid"), "", "realization, mean, diffusion, statistics or hybrid"},
-		{"surrogate.channels", &c.Surrogate.Channels, between(2, 1024), "", "width of the network"},
-		{"surrogate.modes", &c.Surrogate.Modes, between(1, 4096), "", "Fourier modes kept"},
-		{"surrogate.layers", &c.Surrogate.Layers, between(1, 64), "", "Fourier layers"},
-		{"surrogate.kernel", &c.Surrogate.Kernel, rule{wanted: "odd, from 1 to 63", accepts: func(x float64) bool { return math.Mod(x, 2) == 1 && x < 64 }}, "", "points that a layer's bypass sees"},
-		{"surrogate.realizations", &c.Surrogate.Realizations, between(0, MaxRealizations), "", "learnt from, of each case, by the kinds realization, diffusion and hybrid"},
-		{"surrogate.hold_out", &c.Surrogate.HoldOut, rule{}, "", "cases left out of training, by their parameters"},
-		{"surrogate.hold_out_fraction", &c.Surrogate.HoldOutFraction, between(0, 0.9), "", "share of all cases left out as well"},
-
-		{"training.epochs", &c.Training.Epochs, between(1, 1e6), "", "passes over the samples"},
-		{"training.batch", &c.Training.Batch, between(1, 65536), "", "samples a step, over all ranks"},
-		{"training.learning_rate", &c.Training.LearningRate, positive, "", "Adam's, at the start of the cosine schedule"},
-		{"training.seed", &c.Training.Seed, seed, "", "of the initial weights and the order of the samples"},
-		{"training.rollout_share", &c.Training.RolloutShare, between(0, 1), "", "kind realization: share of a batch that starts from the model's rollout"},
-		{"training.residual_weight", &c.Training.ResidualWeight, zeroOrMore, "", "kind diffusion: weight of the PDE residual in the loss"},
-		{"training.device", &c.Training.Device, oneOf("auto", "cpu", "cpu-graph", "cuda"), "", "cpu, cpu-graph (GoMLX alone), cuda, or auto: a workstation's GPU, or those that SLURM has granted"},
-		{"training.tf32", &c.Training.TF32, rule{}, "", "let a GPU round the factors of matrix products to 10 bits, for speed"},
-
-		{"evaluation.converged", &c.Evaluation.Converged, between(0, MaxRealizations), "", "realizations of a reference ensemble; 0 makes none"},
-		{"evaluation.cases", &c.Evaluation.Cases, between(0, MaxCases), "", "most held-out cases that get a reference ensemble"},
-		{"evaluation.between", &c.Evaluation.Between, between(0, MaxCases), "", "kinds mean and statistics: further cases, scattered over the training range, that get one"},
-		{"evaluation.sampled", &c.Evaluation.Sampled, between(0, MaxRealizations), "", "kind hybrid: realizations that it makes with its own eddies"},
-	}
+	return slices.Concat(c.flowSettings(), c.runSettings(), c.surrogateSettings())
 }
 
-// settingsIn is the settings of some sections. Without a surrogate only the data's count.
-func (c *Config) settingsIn(sections []string) []setting {
+func (c *Config) flowSettings() []setting {
+	kind := c.FlowKind()
+	all := []setting{{flowKindKey, &c.Flow.Kind, oneOf(flows.Names()...), strings.Join(flows.Names(), ", ")}}
+	for i, p := range kind.Parameters {
+		allowed := positive
+		if p.Low < p.High {
+			allowed = between(p.Low, p.High)
+		}
+		all = append(all, setting{"flow." + p.Name, &c.Flow.Parameters[i], allowed, p.Meaning})
+	}
+	if kind.Table != flows.NoTable {
+		file := &c.profileFile
+		all = append(all,
+			setting{profileKey, &c.Flow.Table, ownFormat, "initial profiles: a CSV file, or its columns"},
+			setting{"flow.columns", &file.columns, ownFormat, "of that file, by heading or by number from 1"},
+			setting{"flow.scales", &file.scales, ownFormat, "factors that bring its columns to SI"},
+			setting{"flow.zone", &file.zone, between(0, 1e6), "which of its zones to read, from 1"})
+	}
+	all = append(all,
+		setting{"flow.components", &c.Flow.Components, between(2, 3), "velocity components: 2 (u, v) or 3 (u, v, w)"})
+	if kind.WallDefaults != nil {
+		for i, name := range model.VelocityNames {
+			meaning := "its ends and its source, as in {walls = [0, 1], source = 0.5}"
+			all = append(all, setting{"flow." + name, &c.Flow.Velocities[i], ownFormat, meaning})
+		}
+	}
+	return append(all,
+		setting{scalarsKey, &c.Flow.Scalars, ownFormat, `passive scalars, as in [{name = "dye", schmidt = 0.7}]`})
+}
+
+func (c *Config) runSettings() []setting {
+	points := setting{pointsKey, &c.Grid.Points, wholeBetween(16, MaxPoints), "nodes on the line"}
+	if c.FlowKind().Points != nil {
+		points.rule.choices = []string{automatic}
+		points.meaning += "; auto gives each case a spacing of about one wall unit"
+	}
+	all := []setting{points}
+	if c.FlowKind().Units == nil {
+		all = append(all, setting{lengthKey, &c.Grid.Length, positive, "of the line, m"})
+	}
+	t, e := &c.Time, &c.Eddies
+	stable := upTo(0.5, " (diffusion is unstable beyond)")
+	return append(all, []setting{
+		{endKey, &t.End, positive, "s, or the flow's own unit"},
+		{spinUpKey, &t.SpinUp, zeroOrMore, "time averages begin after it"},
+		{"time.snapshots", &t.Snapshots, between(1, 1e6), "outputs after the one at t = 0"},
+		{"time.diffusion_number", &t.DiffusionNumber, stable, "upper limit on ν·δt/Δy², which sets the time step"},
+
+		{"eddies.c", &e.C, between(0, 1e6), "eddy rate; 0 turns eddies off"},
+		{"eddies.z", &e.Z, zeroOrMore, "viscous penalty"},
+		{"eddies.beta", &e.Beta, positiveOrInf, "large-eddy suppression; inf turns it off"},
+		{"eddies.alpha", &e.Alpha, between(0, 1), "share of its available energy that a component passes on"},
+		{"eddies.max_size", &e.MaxSize, upTo(1, ""), "largest eddy, as a fraction of the points"},
+
+		{haltonKey, &c.Sweep.Halton, between(0, MaxCases), "points of a Halton sample over the ranges without a count"},
+		{casesKey, &c.Sweep.Cases, ownFormat, "a table of cases: a CSV file, or a list such as [{c = 5, z = 100}]"},
+
+		{realizationsKey, &c.Ensemble.Realizations, between(1, MaxRealizations), "of each case"},
+		{SeedKey, &c.Ensemble.Seed, seed, "different seeds share no realization"},
+		{KeepKey, &c.Ensemble.Keep, between(0, MaxRealizations), "realizations a case stored with their eddies"},
+		{"ensemble.diagnostics", &c.Ensemble.Diagnostics, ownFormat, "also gather eddy fluxes, dissipation and counts"},
+	}...)
+}
+
+func (c *Config) surrogateSettings() []setting {
+	s, t, e := &c.Surrogate, &c.Training, &c.Evaluation
+	ensembleSize, caseCount := between(0, MaxRealizations), between(0, MaxCases)
+	devices := oneOf("auto", "cpu", "cpu-graph", "cuda")
+	all := []setting{
+		{surrogateKindKey, (*string)(&s.Kind), oneOf(kinds.All()...), joinKinds(kinds.All())},
+		{"surrogate.channels", &s.Channels, between(2, 1024), "width of the network"},
+		{"surrogate.modes", &s.Modes, between(1, 4096), "Fourier modes kept"},
+		{"surrogate.layers", &s.Layers, between(1, 64), "Fourier layers"},
+		{"surrogate.kernel", &s.Kernel, smallOdd, "points that a layer's bypass sees"},
+		{kinds.RealizationsKey, &s.Realizations, ensembleSize, "kept realizations a case to learn from"},
+		{"surrogate.hold_out", &s.HoldOut, ownFormat, "cases left out of training, by their parameters"},
+		{"surrogate.hold_out_fraction", &s.HoldOutFraction, between(0, 0.9), "share of all cases left out as well"},
+
+		{"training.epochs", &t.Epochs, between(1, 1e6), "passes over the samples"},
+		{"training.batch", &t.Batch, between(1, 65536), "samples a step, over all ranks"},
+		{"training.learning_rate", &t.LearningRate, positive, "Adam's, at the start of the cosine schedule"},
+		{"training.seed", &t.Seed, seed, "of the initial weights and the order of the samples"},
+		{kinds.RolloutKey, &t.RolloutShare, between(0, 1), "share of a batch that starts from the model's rollout"},
+		{kinds.ResidualKey, &t.ResidualWeight, zeroOrMore, "weight of the PDE residual in the loss"},
+		{"training.device", &t.Device, devices, "cpu, cpu-graph (GoMLX alone), cuda, or auto: any GPU that is ours"},
+		{"training.tf32", &t.TF32, ownFormat, "let a GPU round the factors of matrix products to 10 bits, for speed"},
+
+		{kinds.ConvergedKey, &e.Converged, ensembleSize, "realizations of a reference ensemble; 0 makes none"},
+		{kinds.CasesKey, &e.Cases, caseCount, "most held-out cases that get a reference ensemble"},
+		{kinds.BetweenKey, &e.Between, caseCount, "further cases, scattered over the training range, that get one"},
+		{kinds.SampledKey, &e.Sampled, ensembleSize, "realizations that the model makes with its own eddies"},
+	}
+	for i := range all {
+		if users := kinds.Using(all[i].key); len(users) > 0 {
+			all[i].meaning += " (only for " + joinKinds(users) + ")"
+		}
+	}
+	return all
+}
+
+func joinKinds(some []kinds.Kind) string {
+	return formatList(some, func(k kinds.Kind) string { return string(k) })
+}
+
+// everyKey lists the keys of all flows.
+func everyKey() []string {
+	var keys []string
+	for _, name := range flows.Names() {
+		for _, s := range newConfig(flows.Named(name), "").settings() {
+			if !slices.Contains(keys, s.key) {
+				keys = append(keys, s.key)
+			}
+		}
+	}
+	return keys
+}
+
+// storedIn is the settings of some sections that are written with a run. Without a surrogate only
+// the data's are.
+func (c *Config) storedIn(sections []string) []setting {
 	return slices.DeleteFunc(c.settings(), func(s setting) bool {
-		lacksSurrogate := c.Surrogate.Kind == "" && !slices.Contains(DataSections, s.section())
-		return !c.stores(s) || !slices.Contains(sections, s.section()) || lacksSurrogate
+		lacksSurrogate := !c.HasSurrogate() && !slices.Contains(DataSections, s.section())
+		return lacksSurrogate || slices.Contains(fileKeys, s.key) || !slices.Contains(sections, s.section())
 	})
 }

@@ -1,12 +1,13 @@
 package configs
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"eddyline/solver/flows"
 )
 
 // Table is a user's initial profiles in SI: the columns y, u, v and w, and those of scalars by
@@ -16,22 +17,20 @@ type Table map[string][]float64
 
 const howToUseColumns = `w needs flow.components = 3, and a scalar needs profile = "table"`
 
-func (t Table) String() string {
-	column := func(name string) string { return name + " = [" + formatList(t[name], formatNumber) + "]" }
-	return "{" + formatList(slices.Sorted(maps.Keys(t)), column) + "}"
-}
-
 // tableOf takes columns that are written in a config.
 func tableOf(value any) (Table, error) {
-	columns, _ := value.(map[string]any)
-	t, allowed := Table{}, between(-1e15, 1e15)
+	columns, isTable := value.(map[string]any)
+	if isTable && len(columns) == 0 {
+		return nil, nil
+	}
+	t := Table{}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		key := strings.ToLower(name)
 		if t[key] != nil {
 			return nil, fmt.Errorf("has the column %s twice", key)
 		}
 		for _, item := range items(columns[name]) {
-			x, err := allowed.number(item)
+			x, err := anyNumber.number(item)
 			if err != nil {
 				return nil, fmt.Errorf("has a %s that %w", name, err)
 			}
@@ -88,7 +87,7 @@ func (t Table) order() error {
 func (c *Config) profileColumns() []string {
 	names := []string{"y", "u", "v", "w"}[:1+c.Flow.Components]
 	for _, s := range c.Flow.Scalars {
-		if s.Profile == "table" {
+		if s.Profile == tableProfile {
 			names = append(names, s.Name)
 		}
 	}
@@ -96,30 +95,30 @@ func (c *Config) profileColumns() []string {
 }
 
 // tableConflicts finds columns and scalars that do not match.
-func (c *Config) tableConflicts() (found []error) {
+func (c *Config) tableConflicts() []error {
 	t := c.Flow.Table
-	if c.Flow.Kind == "profile" && t == nil {
-		return []error{errors.New("flow.kind profile needs flow.profile, the name of a table's file")}
+	if c.FlowKind().Table == flows.NeedsTable && t == nil {
+		return []error{fmt.Errorf("flow.kind %s needs flow.profile, the name of a table's file", c.Flow.Kind)}
 	}
+	var found problems
 	for _, s := range c.Flow.Scalars {
-		switch {
-		case s.Profile == "table" && t[s.Name] == nil:
-			found = append(found,
-				fmt.Errorf("the scalar %s needs a column of numbers of that name in flow.profile", s.Name))
-		case s.Profile == "flow" && c.Flow.Kind == "channel":
-			found = append(found,
-				fmt.Errorf(`a channel starts from rest, so the scalar %s needs the profile "step" or "linear"`, s.Name))
-		}
+		found.check(s.Profile == tableProfile && t[s.Name] == nil,
+			"the scalar %s needs a column of numbers of that name in flow.profile", s.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		if !slices.Contains(c.profileColumns(), name) {
-			found = append(found, fmt.Errorf("nothing uses the column %s of flow.profile: %s", name, howToUseColumns))
-		}
+		found.check(!slices.Contains(c.profileColumns(), name),
+			"nothing uses the column %s of flow.profile: %s", name, howToUseColumns)
 	}
-	y := t["y"]
-	if y != nil && max(-y[0], y[len(y)-1]) > c.Grid.Length/2*(1+1e-6) {
-		found = append(found, fmt.Errorf("flow.profile spans y = %g to %g m, beyond the line's ±%g: raise grid.length",
-			y[0], y[len(y)-1], c.Grid.Length/2))
+	if t == nil {
+		return found
 	}
+
+	y, length, advice := t["y"], c.FlowKind().Defaults.Length, "give y in half-heights, with 0 in the middle"
+	if p, isGiven := findParameter(c.Parameters(), lengthKey); isGiven {
+		length, _ = c.Span(p)
+		advice = "raise grid.length"
+	}
+	found.check(max(-y[0], y[len(y)-1]) > length/2*(1+1e-6),
+		"flow.profile spans y = %g to %g, beyond the line's ±%g: %s", y[0], y[len(y)-1], length/2, advice)
 	return found
 }

@@ -62,7 +62,7 @@ func TestTableIsFoundBesideItsConfigAndWrittenIntoIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := mustLoad(t, config)
-	if again := mustLoad(t, file(t, c.TOML(AllSections, true))); !reflect.DeepEqual(again, c) || c.Grid.Length != 1 {
+	if again := mustLoad(t, file(t, c.TOML(AllSections))); !reflect.DeepEqual(again, c) || c.Grid.Length.List[0] != 1 {
 		t.Errorf("got %+v, then %+v", c, again)
 	}
 }
@@ -123,9 +123,9 @@ func TestStoredSettingsHoldOnlyTheNumbersInSI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stored := scaled.TOML(DataSections, false)
+	stored := scaled.TOML(DataSections)
 	const flow = "[flow]\nkind = \"profile\"\nviscosity = 4e-05\nprofile = {u = [0, 1.25], y = [-0.008, 0.004]}\n" +
-		"components = 2\nscalars = []\n\n"
+		"components = 2\nu = {}\nv = {}\nw = {}\nscalars = []\n\n"
 	if !strings.HasPrefix(stored, flow) || !reflect.DeepEqual(scaled, plain) {
 		t.Errorf("got %s", stored)
 	}
@@ -146,7 +146,7 @@ func FuzzTable(f *testing.F) {
 		if err != nil {
 			return
 		}
-		given, err := decode("fuzz", "flow.profile = "+table.String())
+		given, err := decode("fuzz", "flow.profile = "+valueText(sortedTable(table)))
 		if again, _ := tableOf(given["flow.profile"].value); err != nil || !reflect.DeepEqual(again, table) {
 			t.Errorf("%v does not read back: %v", table, err)
 		}

@@ -5,12 +5,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gomlx/compute/gobackend"
 
+	"eddyline/io/modelfile"
+	"eddyline/io/rundir"
+	"eddyline/jobs/device"
+	"eddyline/jobs/session"
+	"eddyline/jobs/simulate"
+	"eddyline/jobs/train"
 	"eddyline/parallel"
 	"eddyline/surrogate/fno"
 )
@@ -29,12 +34,12 @@ func withWorkingCard(t *testing.T) *int {
 		t.Setenv(name, "")
 	}
 	opened := 0
-	openGPU = func(int, bool) (*fno.Device, error) {
+	device.OpenGPU = func(int, bool) (*fno.Device, error) {
 		opened++
 		backend, err := gobackend.New("no_probe")
 		return &fno.Device{Backend: backend, Name: "card", Room: 1 << 20}, err
 	}
-	t.Cleanup(func() { openGPU = fno.CUDA })
+	t.Cleanup(func() { device.OpenGPU = fno.CUDA })
 	return &opened
 }
 
@@ -49,8 +54,10 @@ const rankVariable = "EDDYLINE_TEST_RUN"
 func TestRankZeroTrainsAloneOnAWorkstationsCard(t *testing.T) {
 	out := os.Getenv(rankVariable)
 	if out == "" {
-		ranks := exec.CommandContext(t.Context(), "../scripts/mpirun-here", "2", os.Args[0], "-test.run", t.Name(), "-test.timeout", "2m")
-		ranks.Env = append(os.Environ(), rankVariable+"="+t.TempDir(), "OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo")
+		ranks := exec.CommandContext(t.Context(), "../scripts/mpirun-here", "2", os.Args[0], "-test.run", t.Name(),
+			"-test.timeout", "2m")
+		ranks.Env = append(os.Environ(), rankVariable+"="+t.TempDir(), "OMPI_MCA_oob_tcp_if_include=lo",
+			"OMPI_MCA_btl_tcp_if_include=lo")
 		if output, err := ranks.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}
@@ -60,28 +67,31 @@ func TestRankZeroTrainsAloneOnAWorkstationsCard(t *testing.T) {
 	world, err := parallel.Start()
 	check(t, err)
 	defer world.Stop()
-	session := Session{World: world, Progress: Silent{}, Stop: &atomic.Bool{}, Checkpoint: time.Hour}
-	train := func(device string) *Trained {
-		request := Request{Config: "scenario2", Out: filepath.Join(out, device), Overrides: append(smallRun, "training.device="+device)}
-		job, err := session.Open(request)
+	s := session.Session{World: world, Progress: session.Silent{}, Checkpoint: time.Hour}
+	trainOn := func(where string) *modelfile.Trained {
+		request := Request{Config: "scenario2", Out: filepath.Join(out, where)}
+		request.Overrides = append(slices.Clone(smallRun), "training.device="+where)
+		job, err := Open(s, request)
 		check(t, err)
-		_, err = job.Simulate()
+		_, err = simulate.Run(t.Context(), s, job.Simulation())
 		check(t, err)
-		_, err = job.Train()
+		_, err = train.Run(t.Context(), s, job.Training())
 		check(t, err)
-		trained, err := readTrained(job.path(modelFile), false)
+		trained, err := job.Out.ReadTrained(rundir.Model)
 		check(t, err)
 		return trained
 	}
 
-	onCPU, onCard := train("cpu"), train("auto")
+	onCPU, onCard := trainOn("cpu"), trainOn("auto")
 	if want := 1 - world.Rank(); *opened != want {
 		t.Errorf("rank %d opened the card %d times, not %d", world.Rank(), *opened, want)
 	}
-	if gap := fno.RelativeGap(onCard.Model.Weights, onCPU.Model.Weights); !(gap < 1e-4) || !slices.Equal(onCard.Devices, []string{"card"}) {
+	if gap := fno.RelativeGap(onCard.Model.Weights, onCPU.Model.Weights); !(gap < 1e-4) ||
+		!slices.Equal(onCard.Devices, []string{"card"}) {
 		t.Errorf("trained on %q, the weights differ from the CPU's by %g", onCard.Devices, gap)
 	}
 	if onCPU.CompileSeconds != 0 || onCard.CompileSeconds == 0 {
-		t.Errorf("compiling is said to take %g s on the CPU, and %g s on the card", onCPU.CompileSeconds, onCard.CompileSeconds)
+		t.Errorf("compiling is said to take %g s on the CPU, and %g s on the card", onCPU.CompileSeconds,
+			onCard.CompileSeconds)
 	}
 }

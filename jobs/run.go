@@ -1,42 +1,58 @@
 package jobs
 
 import (
+	"context"
 	"errors"
+
+	"eddyline/io/metrics"
+	"eddyline/io/rundir"
+	"eddyline/jobs/evaluate"
+	"eddyline/jobs/report"
+	"eddyline/jobs/session"
+	"eddyline/jobs/simulate"
+	"eddyline/jobs/train"
 )
 
 // Outcome is what a whole run has made. Stages that were not reached leave theirs empty.
 type Outcome struct {
-	Simulated *Simulated
-	Metrics   *Metrics // on rank 0
+	Simulated *simulate.Outcome
+	Metrics   *metrics.Metrics // on rank 0
 	Report    string
 }
 
 // Run does every stage that the config has, and the report. Invalid cases stop no stage, but are
 // an error at the end.
-func (j *Job) Run() (o Outcome, err error) {
-	hasSurrogate := j.Settings.Surrogate.Kind != ""
-	err = j.World.OnLeader(func() error {
-		if err := j.checkNames(reportFile); err != nil || !hasSurrogate {
-			return err
-		}
-		return j.checkSurrogateSettings()
-	})
-	if err != nil {
+func Run(ctx context.Context, s session.Session, j *Job) (o Outcome, err error) {
+	if err := s.World.OnLeader(func() error { return checkAhead(ctx, j) }); err != nil {
 		return o, err
 	}
 	var invalidCases error
-	if o.Simulated, invalidCases = j.Simulate(); o.Simulated == nil {
+	o.Simulated, invalidCases = simulate.Run(ctx, s, j.Simulation())
+	if o.Simulated == nil {
 		return o, invalidCases
 	}
-	if hasSurrogate {
-		if _, err = j.Train(); err == nil {
-			o.Metrics, err = j.Evaluate()
-		}
-	} else if j.Data != "" {
+	if j.Out.Config.HasSurrogate() {
+		o.Metrics, err = trainAndEvaluate(ctx, s, j)
+	} else if j.Out.Data != "" {
 		return o, invalidCases // nothing of this run's own is left to report
 	}
 	if err == nil {
-		o.Report, err = j.Report([]string{j.Out}, "")
+		o.Report, err = report.Run(ctx, s, []rundir.Dir{j.Out.Dir}, "")
 	}
 	return o, errors.Join(err, invalidCases) // in this order, a stop keeps its exit code
+}
+
+// checkAhead finds, before the simulation, what would stop a later stage.
+func checkAhead(ctx context.Context, j *Job) error {
+	if err := j.Out.CheckNames(rundir.Report); err != nil || !j.Out.Config.HasSurrogate() {
+		return err
+	}
+	return train.Check(ctx, j.Training())
+}
+
+func trainAndEvaluate(ctx context.Context, s session.Session, j *Job) (*metrics.Metrics, error) {
+	if _, err := train.Run(ctx, s, j.Training()); err != nil {
+		return nil, err
+	}
+	return evaluate.Run(ctx, s, j.Sweep, j.Out)
 }

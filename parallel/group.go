@@ -3,9 +3,10 @@ package parallel
 import (
 	"bytes"
 	"encoding/gob"
-	"errors"
 	"slices"
 	"unsafe"
+
+	"eddyline/internal/failure"
 
 	mpi "github.com/sbromberger/gompi"
 )
@@ -64,6 +65,17 @@ func (g Group) Collect(values ...int64) []int64 {
 	copy(own[g.rank*len(values):], values)
 	g.SumInt64(all, own)
 	return all
+}
+
+// Any reports whether any rank says yes.
+func (g Group) Any(yes bool) bool { return slices.Max(g.Collect(Count(yes))) > 0 }
+
+// Count is 1 for yes and 0 for no, so that answers can travel as numbers.
+func Count(yes bool) int64 {
+	if yes {
+		return 1
+	}
+	return 0
 }
 
 // spread gives every rank the bytes of one. They travel as words, because gompi's BcastBytes
@@ -133,31 +145,13 @@ const (
 	replyTag
 )
 
-// Failure is an error with an exit code, which it keeps on its way to other ranks.
-type Failure struct {
-	Code    int
-	Message string
-}
-
-func (f Failure) Error() string { return f.Message }
-
-// ExitCode is 0 for nil, the code of a [Failure], and 1 for any other error.
-func ExitCode(err error) int {
-	if failure, ok := errors.AsType[Failure](err); ok {
-		return failure.Code
-	} else if err != nil {
-		return 1
-	}
-	return 0
-}
-
 // Agree returns nil if no rank has an error, and otherwise the same error on all: of those with
 // the lowest exit code, the first rank's.
 func (g Group) Agree(err error) error {
 	if g.size == 1 {
 		return err
 	}
-	codes := g.Collect(int64(ExitCode(err)))
+	codes := g.Collect(int64(failure.ExitCode(err)))
 	failed := slices.DeleteFunc(slices.Clone(codes), func(code int64) bool { return code == 0 })
 	if len(failed) == 0 {
 		return nil
@@ -167,5 +161,6 @@ func (g Group) Agree(err error) error {
 		message = []byte(err.Error())
 	}
 	code := slices.Min(failed)
-	return Failure{int(code), string(g.spread(message, slices.Index(codes, code)))}
+	message = g.spread(message, slices.Index(codes, code))
+	return failure.Error{Code: int(code), Message: string(message)}
 }

@@ -105,15 +105,13 @@ func (t *Team) Next() (index int, ok bool) {
 // Meet is where the ranks of a team agree whether to go on. If any rank wishes to halt, every
 // team does at its next meeting. Meet also collects some numbers from each rank, as [number][rank].
 func (t *Team) Meet(wishToHalt bool, numbers ...int64) (halt bool, collected [][]int64) {
-	wish := int64(0)
-	if wishToHalt || t.Leads() && t.ask(askIfHalted) < 0 {
-		wish = 1
-	}
+	wish := Count(wishToHalt || t.Leads() && t.ask(askIfHalted) < 0)
 	collected = make([][]int64, 1+len(numbers))
 	for i, value := range t.Collect(append([]int64{wish}, numbers...)...) {
 		collected[i%len(collected)] = append(collected[i%len(collected)], value)
 	}
-	if halt = slices.Max(collected[0]) > 0; halt && t.Leads() {
+	halt = slices.Max(collected[0]) > 0
+	if halt && t.Leads() {
 		t.ask(haltAll)
 	}
 	return halt, collected[1:]

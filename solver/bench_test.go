@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"eddyline/internal/vector"
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
 )
 
 func benchmarkRealizations(b *testing.B, c Case) {
@@ -12,7 +15,7 @@ func benchmarkRealizations(b *testing.B, c Case) {
 	for i := 0; b.Loop(); i++ {
 		sums.Finish(runner.Realize(stream, i, sums.Observe))
 	}
-	b.ReportMetric(float64(sums.Count(Eddies))/float64(b.N), "eddies")
+	b.ReportMetric(float64(sums.Count(statistics.Eddies))/float64(b.N), "eddies")
 	b.ReportMetric(float64(plan.Points), "points")
 	b.ReportMetric(float64(plan.TotalSteps()*plan.Points*plan.Components), "node-steps")
 }
@@ -26,7 +29,7 @@ func BenchmarkRealization(b *testing.B) {
 
 // BenchmarkChannel times 150 units of time at Re_τ = 587, from rest.
 func BenchmarkChannel(b *testing.B) {
-	c := NewChannel(587.19, 1201)
+	c := flows.NewChannel(587.19, 1201)
 	c.End, c.Snapshots = 150, 75
 	benchmarkRealizations(b, c)
 }
@@ -38,18 +41,30 @@ func BenchmarkOtherJets(b *testing.B) {
 		points, components int
 		length             float64
 	}{
-		{"coarse", Jet{10, 0.01}, 501, 2, 0.15},
-		{"slow", Jet{6, 0.006}, 1001, 2, 0.15},
-		{"fast", Jet{14, 0.014}, 1001, 2, 0.15},
-		{"3-components", Jet{10, 0.01}, 1001, 3, 0.15},
-		{"fine", Jet{10, 0.01}, 4001, 2, 0.15},
-		{"fine-fast", Jet{45, 0.02}, 4001, 2, 0.3},
-		{"finest", Jet{10, 0.01}, 16001, 2, 0.15},
-		{"long", Jet{10, 0.01}, 16001, 2, 2.4},
-		{"long-wide", Jet{32, 0.06}, 16001, 3, 2.4},
+		{"coarse", Jet{Velocity: 10, Width: 0.01}, 501, 2, 0.15},
+		{"slow", Jet{Velocity: 6, Width: 0.006}, 1001, 2, 0.15},
+		{"fast", Jet{Velocity: 14, Width: 0.014}, 1001, 2, 0.15},
+		{"3-components", Jet{Velocity: 10, Width: 0.01}, 1001, 3, 0.15},
+		{"fine", Jet{Velocity: 10, Width: 0.01}, 4001, 2, 0.15},
+		{"fine-fast", Jet{Velocity: 45, Width: 0.02}, 4001, 2, 0.3},
+		{"finest", Jet{Velocity: 10, Width: 0.01}, 16001, 2, 0.15},
+		{"long", Jet{Velocity: 10, Width: 0.01}, 16001, 2, 2.4},
+		{"long-wide", Jet{Velocity: 32, Width: 0.06}, 16001, 3, 2.4},
 	} {
 		c := NewCase(other.jet)
 		c.Points, c.Components, c.Length = other.points, other.components, other.length
 		b.Run(other.name, func(b *testing.B) { benchmarkRealizations(b, c) })
+	}
+}
+
+// BenchmarkHeatedWalls times as much of the flows that carry heat through their walls.
+func BenchmarkHeatedWalls(b *testing.B) {
+	evenlyHeated, evenFlux := heatedChannel(395, 1), heatedChannel(395, 1)
+	evenFlux.Scalars = []Scalar{heat(1, model.Walls(0, 0, followsU))}
+	couette := flows.NewCouette(4250)
+	couette.Scalars, couette.Diagnostics = []Scalar{heat(0.7, model.Walls(-1, 1))}, false
+	for name, c := range map[string]Case{"source": evenlyHeated, "flux": evenFlux, "couette": couette} {
+		c.End, c.Snapshots = 0.3*c.End, 75
+		b.Run(name, func(b *testing.B) { benchmarkRealizations(b, c) })
 	}
 }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"context"
 	"errors"
 	"slices"
 )
@@ -28,16 +29,16 @@ func (r *Runner) NewFlight(stream Stream, index int, old *Flight) *Flight {
 		f.state.Lines = old.state.Lines[:0]
 	}
 	f.state.Lines = slices.Grow(f.state.Lines, (r.plan.Snapshots+2)*f.lineValues())
-	r.sampler.reset(stream, index)
+	r.sampler.Reset(stream, index)
 	r.plan.begin(r.line, f.record)
 	return f
 }
 
 // lineValues is the length of one line of [FlightState.Lines].
-func (f *Flight) lineValues() int { return len(f.runner.line.rows()) * f.runner.plan.Points }
+func (f *Flight) lineValues() int { return len(f.runner.line.Rows()) * f.runner.plan.Points }
 
 func (f *Flight) record(_ int, line *Line) {
-	for _, row := range line.rows() {
+	for _, row := range line.Rows() {
 		f.state.Lines = append(f.state.Lines, row...)
 	}
 }
@@ -45,20 +46,24 @@ func (f *Flight) record(_ int, line *Line) {
 // load sets the runner's line to one of those recorded.
 func (f *Flight) load(lines []float64, index int) {
 	values := lines[index*f.lineValues():]
-	for _, row := range f.runner.line.rows() {
-		values = values[copy(row, values):]
+	for _, row := range f.runner.line.Rows() {
+		copy(row, values)
+		values = values[len(row):]
 	}
 }
 
-// Fly goes on until the realization is done or goOn, which is asked every few steps, says no.
-func (f *Flight) Fly(goOn func() bool) {
+// Fly goes on until the realization is done or ctx is cancelled. It takes a few steps even then.
+func (f *Flight) Fly(ctx context.Context) {
 	r := f.runner
 	// A pause falls where the sampler's bounds expire, as it then keeps nothing but its generator.
-	stride := 8 * r.sampler.horizon
-	for more := !f.Done(); more; more = !f.Done() && goOn() {
+	stride := 8 * r.sampler.Horizon()
+	for !f.Done() {
 		end := min(f.state.Step+stride, r.plan.TotalSteps())
 		r.plan.runSteps(r.line, r.advancer, r.sampler, f.record, f.state.Step, end)
 		f.state.Step = end
+		if ctx.Err() != nil {
+			return
+		}
 	}
 }
 
@@ -74,7 +79,7 @@ func (f *Flight) Fraction() float64 {
 }
 
 // Log is the eddies so far.
-func (f *Flight) Log() []Eddy { return f.runner.sampler.log }
+func (f *Flight) Log() []Eddy { return f.runner.sampler.Log }
 
 // Land shows every snapshot of a flight that is done, and returns its eddies.
 func (f *Flight) Land(observe Observer) []Eddy {
@@ -92,7 +97,7 @@ func (f *Flight) State() FlightState {
 	state := f.state
 	f.state.Lines = f.state.Lines[:snapshots]
 	state.Log = f.Log()
-	state.Generator, _ = f.runner.sampler.generator.MarshalBinary() // which cannot fail
+	state.Generator, _ = f.runner.sampler.Generator.MarshalBinary() // which cannot fail
 	return state
 }
 
@@ -103,10 +108,10 @@ func (f *Flight) Restore(state FlightState) error {
 	if state.Step < 0 || state.Step > r.plan.TotalSteps() || len(state.Lines) != (snapshots+1)*f.lineValues() {
 		return errors.New("it is not a state of this case")
 	}
-	if err := r.sampler.generator.UnmarshalBinary(state.Generator); err != nil {
+	if err := r.sampler.Generator.UnmarshalBinary(state.Generator); err != nil {
 		return err
 	}
-	r.sampler.log = append(r.sampler.log[:0], state.Log...)
+	r.sampler.Log = append(r.sampler.Log[:0], state.Log...)
 	f.state.Step = state.Step
 	f.state.Lines = append(f.state.Lines[:0], state.Lines[:snapshots*f.lineValues()]...)
 	f.load(state.Lines, snapshots)

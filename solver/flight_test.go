@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,6 +10,8 @@ import (
 // At each of its pauses the flight moves to a new runner, as it does from one job to the next.
 func TestPausedFlightHasTheSameBits(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
 	for name, c := range releasedCases() {
 		plan := mustPlan(t, c)
 		want := plan.NewSums(nil)
@@ -17,7 +20,9 @@ func TestPausedFlightHasTheSameBits(t *testing.T) {
 		newFlight := func() *Flight { return plan.NewRunner(plan.Euler()).NewFlight(plan.Stream(1), 3, nil) }
 		flight, pauses := newFlight(), 0
 		for ; !flight.Done(); pauses++ {
-			flight.Fly(func() bool { return random.IntN(plan.TotalSteps()) > 500 })
+			for range 1 + random.IntN(plan.TotalSteps()/250+1) {
+				flight.Fly(cancelled)
+			}
 			state := flight.State()
 			flight = newFlight()
 			if err := flight.Restore(state); err != nil {
@@ -25,7 +30,8 @@ func TestPausedFlightHasTheSameBits(t *testing.T) {
 			}
 		}
 		got := plan.NewSums(nil)
-		if log := flight.Land(got.Observe); pauses < 3 || !slices.Equal(log, wantLog) || !slices.Equal(got.Values, want.Values) {
+		if log := flight.Land(got.Observe); pauses < 3 || !slices.Equal(log, wantLog) ||
+			!slices.Equal(got.Values, want.Values) {
 			t.Errorf("%s differs after %d pauses", name, pauses)
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
-	"pgregory.net/rapid"
 )
 
 // The exact solution is the initial profile convolved with the heat kernel.
@@ -38,33 +40,6 @@ func TestLaminarJetConvergesAtSecondOrder(t *testing.T) {
 			t.Error("the order is not 2")
 		}
 	}
-}
-
-func TestEddyConservesMomentumAndEnergy(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		size := 3 * rapid.IntRange(2, 40).Draw(t, "k")
-		eddy := Eddy{Size: size, Start: rapid.IntRange(0, 5).Draw(t, "start")}
-		c := Case{Points: size + 5, Alpha: rapid.Float64Range(0, 1).Draw(t, "alpha")}
-		line := NewLine(rapid.IntRange(2, 3).Draw(t, "components"), c.Points)
-		for i, field := range line.Fields {
-			copy(field, rapid.SliceOfN(rapid.Float64Range(-10, 10), c.Points, c.Points).Draw(t, "field"))
-			eddy.Signs[i] = rapid.Int8Range(-1, 1).Draw(t, "sign")
-		}
-		budget := func() (totals [4]float64) {
-			for i, field := range line.Fields {
-				totals[i] = floats.Sum(field)
-				totals[3] += floats.Dot(field, field)
-			}
-			return totals
-		}
-		before := budget()
-		var p projections
-		q2 := p.project(line, eddy.Start, eddy.Size)
-		newStirrer(c).apply(line, &eddy, &p, q2)
-		if after := budget(); !floats.EqualApprox(before[:], after[:], 1e-11) {
-			t.Fatalf("momenta and energy went from %v to %v", before, after)
-		}
-	})
 }
 
 func TestNothingLeaksThroughTheEnds(t *testing.T) {
@@ -98,12 +73,12 @@ func TestTransverseVelocityHasNoMeanBias(t *testing.T) {
 }
 
 func TestInvalidCasesAreRecognised(t *testing.T) {
-	for want, change := range map[Status]func(*Case){
-		Valid:             func(*Case) {},
-		Unresolved:        func(c *Case) { c.Flow = Jet{10, 0.003} },
-		NotFlatAtEnds:     func(c *Case) { c.Flow = Jet{10, 0.12} },
-		EddiesAtGridScale: func(c *Case) { c.Viscosity, c.End = 2e-6, 0.02 },
-		ReachedEnds:       func(c *Case) { c.C, c.Viscosity, c.Points = 0, 1e-2, 401 },
+	for want, change := range map[model.Status]func(*Case){
+		Valid:                   func(*Case) {},
+		model.Unresolved:        func(c *Case) { c.Flow = Jet{Velocity: 10, Width: 0.003} },
+		model.NotFlatAtEnds:     func(c *Case) { c.Flow = Jet{Velocity: 10, Width: 0.12} },
+		model.EddiesAtGridScale: func(c *Case) { c.Viscosity, c.End = 2e-6, 0.02 },
+		model.ReachedEnds:       func(c *Case) { c.C, c.Viscosity, c.Points = 0, 1e-2, 401 },
 	} {
 		c := defaultJet()
 		change(&c)
@@ -113,17 +88,19 @@ func TestInvalidCasesAreRecognised(t *testing.T) {
 			got = ensemble(plan, 1, 0, 10).Unfit()
 		}
 		if got.Status != want {
-			t.Errorf("want %s, got %s: %s", StatusNames[want], StatusNames[got.Status], got.Reason)
+			t.Errorf("want %s, got %s: %s", model.StatusNames[want], model.StatusNames[got.Status], got.Reason)
 		}
 	}
 	sums := ensemble(mustPlan(t, defaultJet()), 1, 0, 10)
-	if sums.Finish(slices.Repeat([]Eddy{{Size: 501}}, 3)); sums.Unfit().Status != EddyTooLong {
+	sums.Finish(slices.Repeat([]Eddy{{Size: 501}}, 3))
+	if sums.Unfit().Status != model.EddyTooLong {
 		t.Error("three eddies longer than half the line passed")
 	}
-	if mustPlan(t, NewChannel(587.19, 901)).Unfit().Status != Unresolved || mustPlan(t, NewChannel(587.19, 1001)).Unfit().Status != Valid {
+	if mustPlan(t, flows.NewChannel(587.19, 901)).Unfit().Status != model.Unresolved ||
+		mustPlan(t, flows.NewChannel(587.19, 1001)).Unfit().Status != Valid {
 		t.Error("the limit on a channel's spacing is wrong")
 	}
-	if mustPlan(t, NewCase(Jet{10, 100})).Unfit().Status != NotFlatAtEnds {
+	if mustPlan(t, NewCase(Jet{Velocity: 10, Width: 100})).Unfit().Status != model.NotFlatAtEnds {
 		t.Error("a jet far wider than the line passed")
 	}
 }

@@ -1,55 +1,13 @@
 package solver
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
-
-func TestSingleEddiesMatchReference(t *testing.T) {
-	var references []struct {
-		Start, Size                      int
-		Alpha, Dy, Viscosity, C, Z, Rate float64
-		Before, After                    [][]float64
-		P                                []float64
-	}
-	text, err := os.ReadFile("testdata/single-eddies.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := json.Unmarshal(text, &references); err != nil || len(references) == 0 {
-		t.Fatal("no reference eddies:", err)
-	}
-	for i, want := range references {
-		points := len(want.Before[0])
-		c := Case{
-			Points: points, Length: want.Dy * float64(points-1),
-			Viscosity: want.Viscosity, C: want.C, Z: want.Z, Alpha: want.Alpha,
-		}
-		line := NewLine(len(want.Before), points)
-		line.Set(want.Before)
-		var p projections
-		q2 := p.project(line, want.Start, want.Size)
-		if !floats.EqualApprox(p[:len(want.P)], want.P, 1e-12) {
-			t.Errorf("eddy %d: p = %v, want %v", i, p, want.P)
-		}
-		law := c.rateLaw(want.Size)
-		if rate := law.weight * math.Sqrt(max(0, q2-law.viscous)); !(math.Abs(rate-want.Rate) <= 1e-12*want.Rate) {
-			t.Errorf("eddy %d: rate = %v, want %v", i, rate, want.Rate)
-		}
-		newStirrer(c).apply(line, &Eddy{Start: want.Start, Size: want.Size}, &p, q2)
-		for field := range want.After {
-			if !floats.EqualApprox(line.Fields[field], want.After[field], 1e-12) {
-				t.Errorf("eddy %d, field %d: got %v, want %v", i, field, line.Fields[field], want.After[field])
-			}
-		}
-	}
-}
 
 func TestReplayMatchesReference(t *testing.T) {
 	table, want := readColumns(t, "replay-eddies.csv"), readColumns(t, "replay-states.csv")
@@ -98,7 +56,7 @@ func TestEddyCountsMatchReference(t *testing.T) {
 	const runs = 500
 	want := readColumns(t, "eddy-counts.csv")
 	for row := range want["velocity"] {
-		jet := Jet{want["velocity"][row], want["width"][row]}
+		jet := Jet{Velocity: want["velocity"][row], Width: want["width"][row]}
 		plan := mustPlan(t, NewCase(jet))
 		runner, sums := plan.NewRunner(plan.Euler()), plan.NewSums(nil)
 		var counts, sizes, times []float64

@@ -6,20 +6,22 @@ import (
 	"fmt"
 	"hash"
 	"math"
-	"math/rand/v2"
-	"os"
-	"runtime"
+	"strings"
 	"testing"
 
 	"eddyline/internal/vector"
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
 )
 
 // releasedCases have every setting written out, so that no default can move them.
 func releasedCases() map[string]Case {
 	jet := Jet{Velocity: 10, Width: 0.01}
-	layer := MixingLayer{Velocity: 10, Width: 0.004}
+	layer := flows.MixingLayer{Velocity: 10, Width: 0.004}
 	y := []float64{-0.03, -0.006, 0, 0.006, 0.03}
-	hat := Curve{y, []float64{0, 0, 1, 0, 0}}
+	on := func(values ...float64) model.Curve { return model.Curve{Y: y, Values: values} }
+	hat := on(0, 0, 1, 0, 0)
 	free := func(flow Flow, components int, end float64, scalars ...Scalar) Case {
 		return Case{
 			Flow: flow, Viscosity: 4e-5, Components: components, Scalars: scalars, Points: 1001, Length: 0.15,
@@ -31,13 +33,15 @@ func releasedCases() map[string]Case {
 		"jet with a scalar": free(jet, 3, 0.05,
 			Scalar{Name: "dye", Schmidt: 0.7, Initial: func(y float64) float64 { return jet.Initial(0, y) / 10 }}),
 		"mixing layer": free(layer, 2, 0.05,
-			Scalar{Name: "dye", Schmidt: 2, Initial: func(y float64) float64 { return 0.5 + MixingLayer{1, 0.004}.Initial(0, y) }}),
-		"table": free(NewTable([3]Curve{{y, []float64{0, 0, 6, 0, 0}}, {y, []float64{0, 0, -1, 0, 0}}}), 2, 0.1,
+			Scalar{Name: "dye", Schmidt: 2, Initial: func(y float64) float64 {
+				return 0.5 + flows.MixingLayer{Velocity: 1, Width: 0.004}.Initial(0, y)
+			}}),
+		"table": free(model.NewTable([3]model.Curve{on(0, 0, 6, 0, 0), on(0, 0, -1, 0, 0)}), 2, 0.1,
 			Scalar{Name: "a", Schmidt: 1, Initial: hat.At}),
-		"table with offsets": free(NewTable([3]Curve{{y, []float64{100, 100, 96, 100, 100}}}), 2, 0.1,
-			Scalar{Name: "k", Schmidt: 1, Initial: Curve{y, []float64{300, 300, 301, 300, 300}}.At}),
+		"table with offsets": free(model.NewTable([3]model.Curve{on(100, 100, 96, 100, 100)}), 2, 0.1,
+			Scalar{Name: "k", Schmidt: 1, Initial: on(300, 300, 301, 300, 300).At}),
 		"channel": {
-			Flow: Channel{180}, Viscosity: 1.0 / 180, Components: 3, Points: 369, Length: 2,
+			Flow: flows.Channel{ReTau: 180}, Viscosity: 1.0 / 180, Components: 3, Points: 369, Length: 2,
 			Scalars: []Scalar{{Name: "heat", Schmidt: 0.71, Initial: func(y float64) float64 { return 0.5 + y/2 }}},
 			End:     40, SpinUp: 20, Snapshots: 20, DiffusionNumber: 0.4,
 			C: 9, Z: 450, Beta: math.Inf(1), Alpha: 2.0 / 3, MaxSize: 1.0 / 3, Diagnostics: true,
@@ -47,7 +51,7 @@ func releasedCases() map[string]Case {
 
 type digests struct{ stream, realizations, moments, derived string }
 
-func digestsOf(plan *Plan, rounding Rounding) digests {
+func digestsOf(plan *Plan, rounding statistics.Rounding) digests {
 	realizations, moments, derived := sha256.New(), sha256.New(), sha256.New()
 	write := func(h hash.Hash, values []float64) { _ = binary.Write(h, binary.LittleEndian, values) }
 
@@ -64,11 +68,16 @@ func digestsOf(plan *Plan, rounding Rounding) digests {
 		_, _ = fmt.Fprint(realizations, log)
 	}
 	for field := range plan.Fields() {
-		write(moments, sums.overTime(sums.Mean, field))
-		write(moments, sums.overTime(sums.RMS, field))
+		write(moments, momentsOf(sums).Mean.Fields[field])
+		write(moments, momentsOf(sums).RMS.Fields[field])
 	}
-	for _, quantity := range sums.Derived() {
-		write(derived, quantity.Values)
+	var e statistics.Ensemble
+	e.Set(sums)
+	for _, quantity := range statistics.Quantities(plan.Setup) {
+		isLater := len(quantity.Axes) == 0 || strings.HasSuffix(quantity.Name, "_wall_flux")
+		if !isLater {
+			write(derived, quantity.Of(&e))
+		}
 	}
 	short := func(sum []byte) string { return fmt.Sprintf("%.8x", sum) }
 	return digests{short(stream[:]), short(realizations.Sum(nil)), short(moments.Sum(nil)), short(derived.Sum(nil))}
@@ -90,11 +99,11 @@ func TestReleasedBitsAreKept(t *testing.T) {
 		plan := mustPlan(t, c)
 		vector.Each(func(path vector.Path) {
 			want := released[name]
-			if got := digestsOf(plan, plan.FormatOneRounding()); got != want {
+			if got := digestsOf(plan, statistics.FormatOneRounding(plan.Setup)); got != want {
 				t.Errorf("%s on the %v path, as format 1 has it: got %q, want %q", name, path, got, want)
 			}
 			// New sums round dissipation more finely, and take offsets away.
-			got := digestsOf(plan, plan.Rounding())
+			got := digestsOf(plan, statistics.NewRounding(plan.Setup))
 			want.derived = got.derived
 			if name == "table with offsets" {
 				want.moments = got.moments
@@ -116,21 +125,8 @@ func TestReleasedStreamsAreKept(t *testing.T) {
 	// GOAMD64=v3 changes about one value of math.Expm1 in a million, and this profile has one.
 	c := releasedCases()["mixing layer"]
 	c.Points = 4001
-	c.Scalars[0].Initial = func(y float64) float64 { return MixingLayer{1, 0.552}.Initial(0, y) }
+	c.Scalars[0].Initial = func(y float64) float64 { return flows.MixingLayer{Velocity: 1, Width: 0.552}.Initial(0, y) }
 	if stream := c.Stream(20000); fmt.Sprintf("%.8x", stream[:]) != "a2d487597d579f5f" {
 		t.Errorf("the wide layer has the stream %x", stream)
-	}
-}
-
-func TestExpm1IsThatOfTheLibrary(t *testing.T) {
-	if runtime.GOARCH != "amd64" || os.Getenv("GOAMD64") > "v2" {
-		t.Skip("this build fuses the library's multiplications")
-	}
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range 1_000_000 {
-		x := -45 * math.Pow(random.Float64(), float64(1+i%20))
-		if got, want := expm1(x), math.Expm1(x); got != want {
-			t.Fatalf("expm1(%v) is %v, not %v", x, got, want)
-		}
 	}
 }

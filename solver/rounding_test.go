@@ -4,6 +4,9 @@ import (
 	"math"
 	"testing"
 
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
+
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 )
@@ -11,12 +14,12 @@ import (
 var hatCorners = []float64{-0.03, -0.006, 0, 0.006, 0.03}
 
 // hat rises by height from a level.
-func hat(level, height float64) Curve {
-	return Curve{hatCorners, []float64{level, level, level + height, level, level}}
+func hat(level, height float64) model.Curve {
+	return model.Curve{Y: hatCorners, Values: []float64{level, level, level + height, level, level}}
 }
 
 func smallWake(freeStream, deficit float64) Case {
-	c := NewCase(NewTable([3]Curve{hat(freeStream, -deficit)}))
+	c := NewCase(model.NewTable([3]model.Curve{hat(freeStream, -deficit)}))
 	c.Points, c.Length, c.End, c.Snapshots, c.Diagnostics = 301, 0.06, 0.03, 30, true
 	return c
 }
@@ -30,21 +33,23 @@ func TestSumsKeepTheirPrecisionAtAnyOffsetAndUnit(t *testing.T) {
 			offset = -offset
 		}
 		c := smallWake(0, 12)
-		c.Scalars = []Scalar{{"plain", 1, hat(0, 1).At}, {"moved", 1, hat(offset, unit).At}}
+		c.Scalars = []Scalar{
+			{Name: "plain", Schmidt: 1, Initial: hat(0, 1).At}, {Name: "moved", Schmidt: 1, Initial: hat(offset, unit).At},
+		}
 		plan, err := NewPlan(c)
 		if err != nil {
 			t.Fatal(err)
 		}
 		sums := ensemble(plan, 1, 0, 2)
 		all := derived(sums)
-		mean := sums.overTime(sums.Mean, 3)
+		mean := momentsOf(sums).Mean.Fields[3]
 		floats.AddConst(-offset, mean)
 		for name, pair := range map[string]struct {
 			got, want []float64
 			unit      float64
 		}{
-			"mean":        {mean, sums.overTime(sums.Mean, 2), unit},
-			"rms":         {sums.overTime(sums.RMS, 3), sums.overTime(sums.RMS, 2), unit},
+			"mean":        {mean, momentsOf(sums).Mean.Fields[2], unit},
+			"rms":         {momentsOf(sums).RMS.Fields[3], momentsOf(sums).RMS.Fields[2], unit},
 			"flux":        {all["moved_flux"], all["plain_flux"], unit},
 			"dissipation": {all["moved_dissipation"], all["plain_dissipation"], unit * unit},
 		} {
@@ -73,7 +78,8 @@ func TestDissipationOfAWakeIsTheEnergyLost(t *testing.T) {
 		}
 		lost, dissipated := energy(0)-energy(plan.Snapshots), floats.Sum(derived(sums)["dissipation"])*plan.Interval()
 		if !(math.Abs(dissipated/lost-1) < 1e-5) || plan.Unfit().Status != Valid || sums.Unfit().Status != Valid {
-			t.Errorf("in a stream of %g, %g was lost and %g dissipated: %v %v", freeStream, lost, dissipated, plan.Unfit(), sums.Unfit())
+			t.Errorf("in a stream of %g, %g was lost and %g dissipated: %v %v", freeStream, lost, dissipated, plan.Unfit(),
+				sums.Unfit())
 		}
 	}
 }
@@ -81,7 +87,8 @@ func TestDissipationOfAWakeIsTheEnergyLost(t *testing.T) {
 func TestCoarseStoredSumsAreTold(t *testing.T) {
 	for name, c := range releasedCases() {
 		plan := mustPlan(t, c)
-		if got, want := plan.FineEnough(plan.FormatOneRounding()), name != "table with offsets"; got != want {
+		if got, want := statistics.FormatOneRounding(plan.Setup).FineEnough(plan.Setup),
+			name != "table with offsets"; got != want {
 			t.Errorf("%s: are the sums of format 1 fine enough? got %v", name, got)
 		}
 	}

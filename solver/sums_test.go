@@ -8,10 +8,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"eddyline/internal/vector"
+	"eddyline/solver/internal/testcases"
+	"eddyline/solver/model"
 )
 
 func TestSumsMatchFloatingPointStatistics(t *testing.T) {
-	plan := mustPlan(t, awkwardCases()[1])
+	plan := mustPlan(t, testcases.Awkward()[1])
 	runner, runs := plan.NewRunner(plan.Euler()), make([]history, 20)
 	for i := range runs {
 		runner.Realize(plan.Stream(1), i, runs[i].observe)
@@ -37,7 +39,7 @@ func TestSumsMatchFloatingPointStatistics(t *testing.T) {
 }
 
 func TestSumsDoNotDependOnTheSplit(t *testing.T) {
-	plan := mustPlan(t, awkwardCases()[0])
+	plan := mustPlan(t, testcases.Awkward()[0])
 	joined := ensemble(plan, 1, 7, 12)
 	joined.Absorb(ensemble(plan, 1, 0, 7))
 	if !slices.Equal(joined.Values, ensemble(plan, 1, 0, 12).Values) {
@@ -46,13 +48,14 @@ func TestSumsDoNotDependOnTheSplit(t *testing.T) {
 }
 
 func TestSumsHoldTheLargestEnsemble(t *testing.T) {
-	plan := mustPlan(t, awkwardCases()[0])
+	plan := mustPlan(t, testcases.Awkward()[0])
 	sums, want, got := ensemble(plan, 1, 0, 4), make([]float64, plan.Points), make([]float64, plan.Points)
 	sums.RMS(want, 7, 0)
 	for i := range sums.Values {
 		sums.Values[i] <<= 29
 	}
-	if sums.RMS(got, 7, 0); !(relativeError(got, want) < 1e-15) {
+	sums.RMS(got, 7, 0)
+	if !(relativeError(got, want) < 1e-15) {
 		t.Error("repeating an ensemble to 2³¹ realizations changed its rms")
 	}
 }
@@ -60,10 +63,13 @@ func TestSumsHoldTheLargestEnsemble(t *testing.T) {
 func TestVelocityBeyondTheSumsIsAFault(t *testing.T) {
 	plan := mustPlan(t, defaultJet())
 	vector.Each(func(path vector.Path) {
-		for value, fits := range map[float64]bool{63.9: true, -63.9: true, 64: false, -64.1: false, 1e30: false, math.NaN(): false} {
-			sums, line := plan.NewSums(nil), NewLine(2, plan.Points)
+		for value, fits := range map[float64]bool{
+			63.9: true, -63.9: true, 64: false, -64.1: false, 1e30: false, math.NaN(): false,
+		} {
+			sums, line := plan.NewSums(nil), model.NewLine(2, plan.Points)
 			line.Fields[1][1000] = value
-			if sums.Observe(0, line); (sums.Unfit().Status != Overflowed) != fits {
+			sums.Observe(0, line)
+			if (sums.Unfit().Status != model.Overflowed) != fits {
 				t.Errorf("%v: %g fits: want %v", path, value, fits)
 			}
 		}

@@ -5,11 +5,12 @@ import (
 
 	"eddyline/internal/threads"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
 // batches deals a task's samples, in an order that depends on the seed alone.
 type batches struct {
-	task    task
+	task    kinds.Task
 	network fno.Network
 	size    int
 	seed    uint64
@@ -20,11 +21,11 @@ type batches struct {
 	buffer     fno.Batch
 }
 
-func (b *batches) perEpoch() int { return (b.task.samples + b.size - 1) / b.size }
+func (b *batches) perEpoch() int { return (b.task.Samples + b.size - 1) / b.size }
 
 // sampleBytes is the size of one sample's input and target.
 func (b *batches) sampleBytes() int {
-	return 4 * (b.network.Inputs + b.task.targets) * b.network.Points
+	return 4 * (b.network.Inputs + b.task.Targets) * b.network.Points
 }
 
 // share returns a rank's part of a step's batch, and the weight of a sample in the loss. It is
@@ -32,7 +33,7 @@ func (b *batches) sampleBytes() int {
 func (b *batches) share(step int, ranks Ranks) (batch fno.Batch, weight float32, err error) {
 	epoch := step / b.perEpoch()
 	if b.order == nil || epoch != b.orderEpoch {
-		b.order, b.orderEpoch = rand.New(rand.NewPCG(b.seed, 1+uint64(epoch))).Perm(b.task.samples), epoch
+		b.order, b.orderEpoch = rand.New(rand.NewPCG(b.seed, 1+uint64(epoch))).Perm(b.task.Samples), epoch
 	}
 	first := step % b.perEpoch() * b.size
 	indices := b.order[first:min(first+b.size, len(b.order))]
@@ -46,23 +47,31 @@ func (b *batches) share(step int, ranks Ranks) (batch fno.Batch, weight float32,
 		batch.Samples = len(batch.Rows)
 		return batch, weight, nil
 	}
-	draws, random := make([]draw, to), rand.NewPCG(^b.seed, uint64(step))
+	draws, random := make([]kinds.Draw, to), rand.NewPCG(^b.seed, uint64(step))
 	for i := range draws {
-		draws[i] = draw{indices[i], epoch, float64(i) / float64(len(indices)), random.Uint64()}
+		draws[i] = kinds.Draw{
+			Index: indices[i], Epoch: epoch, Position: float64(i) / float64(len(indices)), Random: random.Uint64(),
+		}
 	}
 	batch, err = b.fill(draws[from:])
 	return batch, weight, err
 }
 
-func (b *batches) fill(draws []draw) (fno.Batch, error) {
+func (b *batches) fill(draws []kinds.Draw) (fno.Batch, error) {
 	points := b.network.Points
-	inputs, targets := b.network.Inputs*points, b.task.targets*points
+	inputs, targets := b.network.Inputs*points, b.task.Targets*points
 	if b.buffer.Samples < len(draws) {
-		b.buffer = fno.Batch{Samples: len(draws), Inputs: make([]float32, len(draws)*inputs), Targets: make([]float32, len(draws)*targets)}
+		b.buffer = fno.Batch{
+			Samples: len(draws), Inputs: make([]float32, len(draws)*inputs), Targets: make([]float32, len(draws)*targets),
+		}
 	}
-	batch := fno.Batch{Samples: len(draws), Inputs: b.buffer.Inputs[:len(draws)*inputs], Targets: b.buffer.Targets[:len(draws)*targets]}
+	batch := fno.Batch{
+		Samples: len(draws), Inputs: b.buffer.Inputs[:len(draws)*inputs], Targets: b.buffer.Targets[:len(draws)*targets],
+	}
 	for i, d := range draws {
-		if err := b.task.fill(d, sample{batch.Inputs[i*inputs:], points}, sample{batch.Targets[i*targets:], points}); err != nil {
+		input := kinds.Sample{Values: batch.Inputs[i*inputs:], Points: points}
+		target := kinds.Sample{Values: batch.Targets[i*targets:], Points: points}
+		if err := b.task.Fill(d, input, target); err != nil {
 			return fno.Batch{}, err
 		}
 	}
@@ -71,17 +80,18 @@ func (b *batches) fill(draws []draw) (fno.Batch, error) {
 
 // holdOn gives an engine every sample, if they never change and fit in so many bytes.
 func (b *batches) holdOn(engine *fno.GraphEngine, room int) error {
-	if b.held = !b.task.fresh && b.task.samples <= room/b.sampleBytes(); !b.held {
+	b.held = !b.task.Fresh && b.task.Samples <= room/b.sampleBytes()
+	if !b.held {
 		return nil
 	}
 	const pieces = 64 // to fill the room
 	perPiece := room/pieces/b.sampleBytes() + 1
 	defer func() { b.buffer = fno.Batch{} }()
 	return engine.Hold(func(yield func(fno.Batch, error) bool) {
-		for first := 0; first < b.task.samples; first += perPiece {
-			draws := make([]draw, min(perPiece, b.task.samples-first))
+		for first := 0; first < b.task.Samples; first += perPiece {
+			draws := make([]kinds.Draw, min(perPiece, b.task.Samples-first))
 			for i := range draws {
-				draws[i].index = first + i
+				draws[i].Index = first + i
 			}
 			if !yield(b.fill(draws)) {
 				return

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"eddyline/internal/threads"
-	"eddyline/solver"
+	"eddyline/solver/uniform"
 	"eddyline/surrogate/fno"
 )
 
@@ -26,8 +26,9 @@ func BenchmarkScenario2(b *testing.B) {
 			ranks Ranks
 		}{{"step", Alone{}}, {"shared", firstOfTwo{}}} {
 			b.Run(fmt.Sprint(way.name, batch), func(b *testing.B) {
-				_, trainer := newTrainerOf(b, Mean, articlesShape, set, scenario2Options(batch*way.ranks.Size(), device), way.ranks, nil)
-				trainer.batches.task.samples = 1536 // leaves no smaller batch
+				_, trainer := newTrainerOf(b, Mean, articlesShape, set, scenario2Options(batch*way.ranks.Size(), device),
+					way.ranks, nil)
+				trainer.batches.task.Samples = 1536 // leaves no smaller batch
 				start := time.Now()
 				takeSteps(b, trainer, 1)
 				first := time.Since(start)
@@ -59,7 +60,9 @@ func BenchmarkSizes(b *testing.B) {
 		{1001, 64, 32, 4, 1}, {1001, 16, 16, 4, 5}, {251, 32, 16, 2, 1}, {1001, 128, 64, 4, 1},
 		{4001, 64, 32, 4, 1}, {1201, 20, 12, 6, 1}, {501, 48, 24, 3, 3}, {10001, 32, 64, 4, 1},
 	} {
-		n := fno.Network{Points: size[0], Inputs: 3, Outputs: 2, Width: size[1], Modes: size[2], Layers: size[3], Kernel: size[4]}
+		n := fno.Network{
+			Points: size[0], Inputs: 3, Outputs: 2, Width: size[1], Modes: size[2], Layers: size[3], Kernel: size[4],
+		}
 		for _, samples := range []int{4, 32, 256} {
 			b.Run(fmt.Sprintf("%dx%dx%dx%dx%d/%d", n.Points, n.Width, n.Modes, n.Layers, n.Kernel, samples), func(b *testing.B) {
 				alone, err := graphDevice().TimeStep(n, samples, false)
@@ -94,7 +97,7 @@ func BenchmarkPredictions(b *testing.B) {
 				predict := func(thread, _ int) error {
 					o := operators[thread]
 					if kind.NeedsEddies() {
-						record(heldOut.Plan, o.Advancer(heldOut), &solver.Replay{})
+						heldOut.Record(o.Advancer(heldOut), &uniform.Replay{})
 					} else {
 						o.Predict(heldOut)
 					}

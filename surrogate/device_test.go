@@ -8,7 +8,10 @@ import (
 	"sync"
 	"testing"
 
+	"eddyline/solver/statistics"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
+	"eddyline/surrogate/score"
 )
 
 // The weights are stirred, as the initial ones leave the spectral layers almost silent.
@@ -32,7 +35,8 @@ func compareWithCPU(t *testing.T, kind Kind, n fno.Network, loss fno.Loss, batch
 	want, worst := results(fno.NewFusedEngine(n, loss, fno.NewState(weights), 2)), 0.0
 	for name, got := range results(fno.NewGraphEngine(graphDevice(), n, loss, fno.NewState(weights))) {
 		gap := fno.RelativeGap(got, want[name])
-		if worst = max(worst, gap); !(gap < tolerance()) {
+		worst = max(worst, gap)
+		if !(gap < tolerance()) {
 			t.Errorf("%s: the %s differs by %.2g", kind, name, gap)
 		}
 	}
@@ -43,11 +47,11 @@ func TestDeviceMatchesTheCPU(t *testing.T) {
 	compare := func(model *Model, trainer *Trainer) {
 		batch, _, err := trainer.ownBatch()
 		check(t, err)
-		compareWithCPU(t, model.Kind, model.Network, trainer.batches.task.loss, batch)
+		compareWithCPU(t, model.Kind, model.Network, trainer.batches.task.Loss, batch)
 		check(t, graphDevice().Check(model.Network))
 	}
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range Kinds() {
+	for _, kind := range kinds.All() {
 		options := smallOptions(kind, 1)
 		options.Device = nil
 		compare(newTrainer(t, kind, set, options, Alone{}, nil))
@@ -58,7 +62,7 @@ func TestDeviceMatchesTheCPU(t *testing.T) {
 
 func TestTrainingMovesBetweenDevices(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
-	for _, kind := range Kinds() {
+	for _, kind := range kinds.All() {
 		trainOn := func(devices ...*fno.Device) []float32 {
 			var state *fno.State
 			options := smallOptions(kind, 30)
@@ -81,13 +85,14 @@ func TestLongSumsRepeat(t *testing.T) {
 		t.Skip("it is a GPU that shares a sum among blocks that end in any order")
 	}
 	n := fno.Network{Points: 4001, Inputs: 1, Outputs: 1, Width: 4, Modes: 2, Layers: 1, Kernel: 1}
-	engine := fno.NewGraphEngine(graphDevice(), n, relativeLoss(0.01), fno.NewState(n.InitialWeights(1)))
+	engine := fno.NewGraphEngine(graphDevice(), n, kinds.RelativeLoss(0.01), fno.NewState(n.InitialWeights(1)))
 	defer engine.Close()
 	for _, samples := range []int{1, 3} {
 		first, again := make([]float32, n.Size()), make([]float32, n.Size())
 		for i := range 300 {
 			_, err := engine.Gradient(again, n.ProbeBatch(samples), 1)
-			if check(t, err); i == 0 {
+			check(t, err)
+			if i == 0 {
 				copy(first, again)
 			} else if !slices.Equal(first, again) {
 				t.Fatalf("the gradient of %d samples changes from run to run", samples)
@@ -98,7 +103,7 @@ func TestLongSumsRepeat(t *testing.T) {
 
 // counted is data that counts the profiles read.
 type counted struct {
-	Data
+	kinds.Data
 	reads int
 }
 
@@ -111,7 +116,7 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	data := &counted{Data: set.Data}
 	set.Data = data
-	for _, kind := range Kinds() {
+	for _, kind := range kinds.All() {
 		trainWith := func(room int) (*Trainer, []float32) {
 			options, on := smallOptions(kind, 5), *graphDevice()
 			on.Room, options.Batch, options.Device = room, 7, &on
@@ -123,9 +128,10 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 		trainer, want := trainWith(0)
 		needed := trainer.Samples() * trainer.batches.sampleBytes()
 		for room, fits := range map[int]bool{needed - 1: false, needed: true, 100 * needed: true} {
-			stays := fits && !trainer.batches.task.fresh
+			stays := fits && !trainer.batches.task.Fresh
 			if _, got := trainWith(room); stays != (data.reads == 0) || !(gap(got, want) < tolerance()) {
-				t.Errorf("%s with room for %d of %d bytes: %d reads, and weights differ by %.2g", kind, room, needed, data.reads, gap(got, want))
+				t.Errorf("%s with room for %d of %d bytes: %d reads, and weights differ by %.2g", kind, room, needed, data.reads,
+					gap(got, want))
 			}
 		}
 	}
@@ -134,10 +140,10 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 // Nine goroutines with their own cases, and batches that are seldom full.
 func TestOperatorsThatShareADeviceMatchTheCPU(t *testing.T) {
 	set, data := simulate(t, 4, 6)
-	for _, kind := range Kinds() {
+	for _, kind := range kinds.All() {
 		model := train(t, kind, set, 2)
-		run := func(o *Operator, i int) []float32 {
-			got := Trajectory{}
+		run := func(o *kinds.Operator, i int) []float32 {
+			got := statistics.Trajectory{}
 			if c := smallCase(t, 4+float64(i)/4, 0); !kind.NeedsEddies() {
 				got = o.Predict(c).Mean
 			} else {
@@ -146,9 +152,11 @@ func TestOperatorsThatShareADeviceMatchTheCPU(t *testing.T) {
 				check(t, err)
 			}
 			check(t, o.Err())
-			u := sample{make([]float32, len(got.Fields[0])), len(got.Fields[0])}
-			u.setScaled(0, got.Fields[0], 1)
-			return u.values
+			u := make([]float32, len(got.Fields[0]))
+			for j, value := range got.Fields[0] {
+				u[j] = float32(value)
+			}
+			return u
 		}
 		var group sync.WaitGroup
 		for i, o := range model.NewOperators(9, graphDevice()) {
@@ -173,9 +181,9 @@ func TestRolloutStaysOnTheDevice(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	set.Cases[0].Parameters["z"], set.Cases[1].Parameters["z"] = 20, 80
 	model := train(t, Mean, set, 2)
-	onDevice := model.operator(rollsOnly{Roller: fno.NewPool(graphDevice(), model.Network, model.Weights, 1)})
+	onDevice := model.OperatorOn(rollsOnly{Roller: fno.NewPool(graphDevice(), model.Network, model.Weights, 1)})
 	for _, c := range set.Cases {
-		errors := RealizationErrors(c.Plan, onDevice.Rollout(c), model.NewOperator().Rollout(c))
+		errors := score.Realization(c.Plan, onDevice.Rollout(c), model.NewOperator().Rollout(c))
 		check(t, onDevice.Err())
 		below(t, "u", errors["u"], tolerance())
 	}
@@ -187,7 +195,7 @@ func (lostPredictor) Predict(_, _ []float32) error { return errLost }
 
 func TestFailedDeviceGivesNoPrediction(t *testing.T) {
 	set, _ := simulate(t, 4)
-	o := train(t, Statistics, set, 1).operator(lostPredictor{})
+	o := train(t, Statistics, set, 1).OperatorOn(lostPredictor{})
 	if u := o.Predict(set.Cases[0]).Mean.At(1, 0); !errors.Is(o.Err(), errLost) || !math.IsNaN(slices.Max(u)) {
 		t.Errorf("got the error %v, and values up to %g", o.Err(), slices.Max(u))
 	}

@@ -39,7 +39,8 @@ func Example() {
 	}
 
 	set := surrogate.TrainingSet{Data: ensemble{sums}, Cases: []surrogate.Case{{Plan: plan}}}
-	model, err := surrogate.NewModel(surrogate.Statistics, fno.Network{Width: 16, Modes: 24, Layers: 2, Kernel: 1}, set.Cases)
+	model, err := surrogate.NewModel(surrogate.Statistics, fno.Network{Width: 16, Modes: 24, Layers: 2, Kernel: 1},
+		set.Cases)
 	check(err)
 	options := surrogate.Options{Epochs: 200, Batch: 4, LearningRate: 5e-3, Threads: 1}
 	trainer, err := surrogate.NewTrainer(model, set, options, surrogate.Alone{}, nil)

@@ -6,13 +6,15 @@ import (
 	"testing"
 
 	"eddyline/solver"
+	"eddyline/solver/statistics"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
 // memory is a dataset that the solver has just made.
 type memory struct {
 	moments      []Moments
-	realizations [][]Trajectory
+	realizations [][]statistics.Trajectory
 	logs         [][][]solver.Eddy
 }
 
@@ -60,11 +62,11 @@ func simulateCases(cases []Case, seed int64, realizations, keep int) (TrainingSe
 	data := &memory{}
 	for _, c := range cases {
 		runner, sums := c.NewRunner(c.Euler()), c.NewSums(nil)
-		var kept []Trajectory
+		var kept []statistics.Trajectory
 		var logs [][]solver.Eddy
 		for i := range keep {
-			trajectory, observe := NewRecording(c.Plan)
-			logs = append(logs, append([]solver.Eddy(nil), runner.Realize(c.Stream(seed), i, observe)...))
+			trajectory := statistics.NewTrajectory(c.Case, c.Snapshots+1)
+			logs = append(logs, append([]solver.Eddy(nil), runner.Realize(c.Stream(seed), i, trajectory.Observe)...))
 			kept = append(kept, trajectory)
 		}
 		for i := range realizations {
@@ -72,20 +74,25 @@ func simulateCases(cases []Case, seed int64, realizations, keep int) (TrainingSe
 		}
 		var moments Moments
 		moments.Set(sums)
-		data.moments, data.realizations, data.logs = append(data.moments, moments), append(data.realizations, kept), append(data.logs, logs)
+		data.moments, data.realizations, data.logs = append(data.moments, moments), append(data.realizations, kept),
+			append(data.logs, logs)
 	}
 	return TrainingSet{Data: data, Cases: cases, Realizations: keep}, data
 }
 
 func smallOptions(kind Kind, epochs int) Options {
-	options := Options{Epochs: epochs, Batch: 8, LearningRate: 5e-3, Seed: 1, ResidualWeight: 0.1, Threads: 2, Device: device}
+	options := Options{
+		Epochs: epochs, Batch: 8, LearningRate: 5e-3, Seed: 1, ResidualWeight: 0.1, Threads: 2, Device: device,
+	}
 	if kind == Realization {
 		options.RolloutShare = 0.25
 	}
 	return options
 }
 
-func newTrainer(t testing.TB, kind Kind, set TrainingSet, options Options, ranks Ranks, state *fno.State) (*Model, *Trainer) {
+func newTrainer(
+	t testing.TB, kind Kind, set TrainingSet, options Options, ranks Ranks, state *fno.State,
+) (*Model, *Trainer) {
 	if kind == Realization {
 		set.Cases = set.Cases[:1]
 	}
@@ -96,7 +103,9 @@ func newTrainer(t testing.TB, kind Kind, set TrainingSet, options Options, ranks
 	return newTrainerOf(t, kind, shape, set, options, ranks, state)
 }
 
-func newTrainerOf(t testing.TB, kind Kind, shape fno.Network, set TrainingSet, options Options, ranks Ranks, state *fno.State) (*Model, *Trainer) {
+func newTrainerOf(
+	t testing.TB, kind Kind, shape fno.Network, set TrainingSet, options Options, ranks Ranks, state *fno.State,
+) (*Model, *Trainer) {
 	model, err := NewModel(kind, shape, set.Cases)
 	check(t, err)
 	trainer, err := NewTrainer(model, set, options, ranks, state)
@@ -109,11 +118,13 @@ func newTrainerOf(t testing.TB, kind Kind, shape fno.Network, set TrainingSet, o
 func stateOf(t testing.TB, trainer *Trainer) *fno.State {
 	s, err := trainer.State()
 	check(t, err)
-	return &fno.State{Weights: slices.Clone(s.Weights), Mean: slices.Clone(s.Mean), Variance: slices.Clone(s.Variance), Step: s.Step}
+	return &fno.State{
+		Weights: slices.Clone(s.Weights), Mean: slices.Clone(s.Mean), Variance: slices.Clone(s.Variance), Step: s.Step,
+	}
 }
 
 // operatorOf runs a model on the device under test.
-func operatorOf(m *Model) *Operator { return m.NewOperators(1, device)[0] }
+func operatorOf(m *Model) *kinds.Operator { return m.NewOperators(1, device)[0] }
 
 func takeSteps(t testing.TB, trainer *Trainer, steps int) {
 	for range steps {

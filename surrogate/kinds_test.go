@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors"
-
 	"eddyline/solver"
+	"eddyline/solver/flows"
+	"eddyline/solver/statistics"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/score"
 )
 
 func below(t *testing.T, what string, errors []float64, limit float64) {
@@ -44,7 +44,7 @@ func TestLearnedDiffusionFollowsAnUnseenRealization(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		below(t, string(kind), RealizationErrors(unseen.Plan, got, truth)["u"], limit)
+		below(t, string(kind), score.Realization(unseen.Plan, got, truth)["u"], limit)
 	}
 }
 
@@ -56,7 +56,7 @@ func TestExactDiffusionSeparatesTheTwoReplays(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return slices.Max(RealizationErrors(c.Plan, got, data.realizations[0][0])["u"])
+		return slices.Max(score.Realization(c.Plan, got, data.realizations[0][0])["u"])
 	}
 	if onTime, late := errorOf(Hybrid), errorOf(Diffusion); onTime != 0 || late < 1e-3 || late > 0.3 {
 		t.Errorf("eddies at their steps give an error of %g, and after the interval %g", onTime, late)
@@ -81,41 +81,18 @@ func TestHybridSamplesItsOwnEddies(t *testing.T) {
 		for i := range model.Weights {
 			model.Weights[i] *= factor
 		}
-		if sample(1).Unfit().Status != solver.Overflowed {
+		if sample(1).Count(statistics.Overflows) == 0 {
 			t.Errorf("weights × %g gave a result", factor)
 		}
 	}
 }
 
-// One Fourier mode of the zero-flux line has the Crank–Nicolson increment in closed form.
-func TestResidualVanishesForTheMidpointRule(t *testing.T) {
-	const points, r = 16, 1.7
-	wave := 3 * math.Pi / points
-	eigenvalue := r * (2*math.Cos(wave) - 2)
-	increment, target := make([]float32, points), make([]float32, 3*points)
-	for j := range points {
-		u := math.Cos(wave * (float64(j) + 0.5))
-		increment[j] = float32(eigenvalue / (1 - eigenvalue/2) * u)
-		target[j], target[points+j], target[2*points+j] = increment[j], float32(eigenvalue*u), r
-	}
-	loss := func(output []float32) float32 {
-		result := graph.MustExecOnce(fno.CPU(), func(output, target *graph.Node) *graph.Node { return physicsLoss(1)(output, target) },
-			tensors.FromFlatDataAndDimensions(output, 1, 1, points), tensors.FromFlatDataAndDimensions(target, 1, 3, points))
-		return tensors.MustCopyFlatData[float32](result)[0]
-	}
-	exact := loss(increment)
-	copy(target, make([]float32, points)) // with no mismatch left, only the residual remains
-	if none := loss(make([]float32, points)); !(exact < 1e-10) || !(none > 0.01) {
-		t.Errorf("the loss is %g for the midpoint rule, and %g for no change", exact, none)
-	}
-}
-
 func TestErrorsAgainstZeroFieldsAreFinite(t *testing.T) {
 	c := smallCase(t, 4, 0).Plan
-	got, want := NewMoments(c.Case, 2), NewMoments(c.Case, 2)
+	got, want := statistics.NewMoments(c.Case, 2), statistics.NewMoments(c.Case, 2)
 	got.Mean.At(1, 0)[0], got.Mean.At(1, 1)[0], got.RMS.At(1, 0)[0], want.Mean.At(1, 0)[0] = 3, 4, 1, 2
-	for _, errors := range []Errors{MomentErrors(c, got, want), RealizationErrors(c, got.Mean, want.Mean)} {
-		for field, expected := range map[string]float64{"u": 0.5, "v": 2, Magnitude: 1.5} {
+	for _, errors := range []score.Errors{MomentErrors(c, got, want), score.Realization(c, got.Mean, want.Mean)} {
+		for field, expected := range map[string]float64{"u": 0.5, "v": 2, score.Magnitude: 1.5} {
 			if !slices.Equal(errors[field], []float64{0, expected}) {
 				t.Errorf("%s: got %v, want 0 and %g", field, errors[field], expected)
 			}
@@ -134,7 +111,7 @@ func TestInterpolationIsExactForLinearData(t *testing.T) {
 		return c
 	}
 	truth := func(c Case) (Moments, error) {
-		m := NewMoments(c.Case, c.Snapshots+1)
+		m := statistics.NewMoments(c.Case, c.Snapshots+1)
 		m.Mean.Fields[0][0] = c.Flow.Scale() * (1 + math.Log(c.Parameters["velocity"]) - 2*math.Log(c.Parameters["width"]))
 		return m, nil
 	}
@@ -151,4 +128,15 @@ func TestInterpolationIsExactForLinearData(t *testing.T) {
 			t.Errorf("%s: got %g, want %g (%v)", name, got.Mean.Fields[0][0], want.Mean.Fields[0][0], err)
 		}
 	}
+}
+
+// Couette flow starts from rest, so nothing in its initial state tells that it is lopsided.
+func TestCouetteFlowIsNotMirrored(t *testing.T) {
+	settings := flows.NewCouette(1000)
+	settings.End, settings.SpinUp, settings.Snapshots, settings.Diagnostics = 300, 0, 10, false
+	plan, err := solver.NewPlan(settings)
+	check(t, err)
+	set, data := simulateCases([]Case{{Plan: plan}}, 1, 200, 0)
+	predicted := operatorOf(train(t, Statistics, set, 300)).Predict(set.Cases[0])
+	below(t, "mean", MomentErrors(plan, predicted, data.moments[0])["u"], 0.1)
 }

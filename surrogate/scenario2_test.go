@@ -19,7 +19,9 @@ func scenario2(t testing.TB) (set TrainingSet, heldOut Case, data *memory) {
 		for _, width := range []float64{0.006, 0.01, 0.014} {
 			plan, err := solver.NewPlan(solver.NewCase(solver.Jet{Velocity: velocity, Width: width}))
 			check(t, err)
-			cases = append(cases, Case{Plan: plan, Parameters: map[string]float64{"velocity": velocity, "width": width}, Index: len(cases)})
+			cases = append(cases, Case{
+				Plan: plan, Parameters: map[string]float64{"velocity": velocity, "width": width}, Index: len(cases),
+			})
 		}
 	}
 	set, data = simulateCases(cases, 20000, 40, 0)

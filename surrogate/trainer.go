@@ -8,6 +8,7 @@ import (
 
 	"eddyline/internal/vector"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
 // Options holds the settings of a training.
@@ -61,6 +62,9 @@ type Trainer struct {
 	broken   error     // of an update, which other ranks can hear of only at the next step
 }
 
+// refreshPeriod is the number of steps between two calls of a task's Refresh.
+const refreshPeriod = 20
+
 // The numbers that travel with the gradient.
 const (
 	lossSignal = iota
@@ -72,11 +76,11 @@ const (
 // NewTrainer prepares to train m, whose scales it sets. With a nil state it starts from fresh
 // weights. Otherwise state must come from [Trainer.State] of the same training, when Resumable.
 func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *fno.State) (*Trainer, error) {
-	task, err := m.task(set, options)
+	task, err := m.Task(set, kinds.Recipe{RolloutShare: options.RolloutShare, ResidualWeight: options.ResidualWeight})
 	if err != nil {
 		return nil, err
 	}
-	if task.samples < 1 || options.Batch < 1 || options.Threads < 1 {
+	if task.Samples < 1 || options.Batch < 1 || options.Threads < 1 {
 		return nil, errors.New("training needs samples, a batch size and threads")
 	}
 	if state == nil {
@@ -84,7 +88,7 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 	}
 	t := &Trainer{
 		model: m, options: options, ranks: ranks, step: state.Step,
-		engine:  fno.NewEngine(m.Network, task.loss, state, options.Threads, options.Device),
+		engine:  fno.NewEngine(m.Network, task.Loss, state, options.Threads, options.Device),
 		batches: batches{task: task, network: m.Network, size: options.Batch, seed: options.Seed},
 		own:     vector.Aligned[float32](len(state.Weights) + signals),
 	}
@@ -103,7 +107,7 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 func (t *Trainer) Close() { t.engine.Close() }
 
 // Samples is the number in an epoch.
-func (t *Trainer) Samples() int { return t.batches.task.samples }
+func (t *Trainer) Samples() int { return t.batches.task.Samples }
 
 // StepsPerEpoch counts a last, smaller batch too.
 func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch() }
@@ -112,7 +116,7 @@ func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch() }
 func (t *Trainer) Progress() (done, total int) { return t.step, t.options.Epochs * t.StepsPerEpoch() }
 
 // Resumable reports whether a trainer started from State would now go on exactly as this one.
-func (t *Trainer) Resumable() bool { return t.batches.task.refresh == nil || t.step%refreshPeriod == 0 }
+func (t *Trainer) Resumable() bool { return t.batches.task.Refresh == nil || t.step%refreshPeriod == 0 }
 
 // State returns the weights and the optimiser's state, valid until the next step.
 func (t *Trainer) State() (*fno.State, error) {
@@ -127,7 +131,8 @@ func (t *Trainer) State() (*fno.State, error) {
 func (t *Trainer) Step(wishToStop bool) (loss float64, stop bool, err error) {
 	done, total := t.Progress()
 	rate := t.options.LearningRate * (1 + math.Cos(math.Pi*float64(done)/float64(total))) / 2
-	if stop = wishToStop; t.ranks.Size() == 1 {
+	stop = wishToStop
+	if t.ranks.Size() == 1 {
 		loss, err = t.stepAlone(rate)
 	} else {
 		loss, stop, err = t.stepTogether(rate, wishToStop)
@@ -160,8 +165,14 @@ func (t *Trainer) stepAlone(rate float64) (float64, error) {
 func (t *Trainer) stepTogether(rate float64, wishToStop bool) (loss float64, stop bool, err error) {
 	size := len(t.own) - signals
 	loss, err = t.ownGradient()
-	count := map[bool]float32{true: 1}
-	t.own[size+lossSignal], t.own[size+stopSignal], t.own[size+failureSignal] = float32(loss), count[wishToStop], count[err != nil]
+	clear(t.own[size:])
+	t.own[size+lossSignal] = float32(loss)
+	if wishToStop {
+		t.own[size+stopSignal] = 1
+	}
+	if err != nil {
+		t.own[size+failureSignal] = 1
+	}
 	t.ranks.SumFloat32(t.sum, t.own)
 	switch {
 	case err != nil:
@@ -178,9 +189,10 @@ func (t *Trainer) ownBatch() (fno.Batch, float32, error) {
 	if t.broken != nil {
 		return fno.Batch{}, 0, t.broken
 	}
-	if refresh := t.batches.task.refresh; refresh != nil && t.step%refreshPeriod == 0 {
-		o := t.model.operator(t.engine)
-		if refresh(o); o.Err() != nil {
+	if refresh := t.batches.task.Refresh; refresh != nil && t.step%refreshPeriod == 0 {
+		o := t.model.OperatorOn(t.engine)
+		refresh(o)
+		if o.Err() != nil {
 			return fno.Batch{}, 0, o.Err()
 		}
 	}

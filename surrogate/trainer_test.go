@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
 func gap(a, b []float32) (largest float64) {
@@ -21,7 +22,7 @@ func gap(a, b []float32) (largest float64) {
 func TestRanksAgree(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	onEachEngine(t, func(t *testing.T, on *fno.Device) {
-		for _, kind := range Kinds() {
+		for _, kind := range kinds.All() {
 			options := smallOptions(kind, 5)
 			options.LearningRate, options.Device = 1e-3, on
 			_, alone := newTrainer(t, kind, set, options, Alone{}, nil)
@@ -43,11 +44,12 @@ func TestRanksAgree(t *testing.T) {
 func TestResumedTrainingIsTheSame(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
 	onEachEngine(t, func(t *testing.T, on *fno.Device) {
-		for _, kind := range Kinds() {
+		for _, kind := range kinds.All() {
 			options := smallOptions(kind, 30)
 			options.Device = on
 			_, whole := newTrainer(t, kind, set, options, Alone{}, nil)
-			if takeSteps(t, whole, 2*refreshPeriod); !whole.Resumable() {
+			takeSteps(t, whole, 2*refreshPeriod)
+			if !whole.Resumable() {
 				t.Fatalf("%s is not resumable", kind)
 			}
 			_, resumed := newTrainer(t, kind, set, options, Alone{}, stateOf(t, whole))

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"eddyline/surrogate"
+	"eddyline/surrogate/kinds"
 )
 
 // withIdleGPUs puts testdata/idle_gpus.c in the place of NVIDIA's libraries.
@@ -25,7 +26,8 @@ func TestMissingGPUIsNeverAQuietRunOnTheCPU(t *testing.T) {
 	b := newBench(t)
 	granted := b.with("SLURM_JOB_GPUS=0")
 	b.contains(b.run("doctor"), "GPU none found")
-	if b.fails(1, "run learn.toml --set training.device=cuda", "cannot train on a GPU", "none found"); b.glob("runs") != nil {
+	b.fails(1, "run learn.toml --set training.device=cuda", "cannot train on a GPU", "none found")
+	if b.glob("runs") != nil {
 		t.Error("the run began to simulate")
 	}
 	b.run("simulate learn.toml")
@@ -37,7 +39,8 @@ func TestMissingGPUIsNeverAQuietRunOnTheCPU(t *testing.T) {
 	const predict = "predict runs/learn/model.safetensors --out p.csv "
 	b.fails(1, predict+"--set training.device=cuda", "cannot predict on a GPU")
 	b.fails(2, predict+"--set training.device=gpu", "training.device", "cuda")
-	if granted.fails(1, predict, "cannot predict on a GPU"); b.glob("p.csv") != nil {
+	granted.fails(1, predict, "cannot predict on a GPU")
+	if b.glob("p.csv") != nil {
 		t.Error("a prediction was written")
 	}
 	granted.run(predict + "--set training.device=cpu")
@@ -59,19 +62,23 @@ func TestFaultyGPUIsNamedAndNotUsed(t *testing.T) {
 	b := newBench(t).withIdleGPUs().with("CUDA_VISIBLE_DEVICES=0,1")
 	b.run("simulate learn.toml")
 	for fault, cause := range map[string]string{
-		"none": "differs from the CPU's", "cuInit": "driver does not start: planted fault", "cublasCreate_v2": "cuBLAS", "cuMemAlloc_v2": "allocating",
+		"none": "differs from the CPU's", "cuInit": "driver does not start: planted fault", "cublasCreate_v2": "cuBLAS",
+		"cuMemAlloc_v2": "allocating",
 	} {
 		faulty := b.with("IDLE_FAULT=" + fault)
 		faulty.contains(faulty.run("doctor"), "unusable", cause)
 		faulty.fails(1, "train learn.toml --set training.device=cuda", "cannot train on a GPU", cause)
 	}
-	b.with("CUDA_VISIBLE_DEVICES=-1").fails(1, "train learn.toml --set training.device=cuda", "none found", `CUDA_VISIBLE_DEVICES="-1"`)
+	b.with("CUDA_VISIBLE_DEVICES=-1").fails(1, "train learn.toml --set training.device=cuda", "none found",
+		`CUDA_VISIBLE_DEVICES="-1"`)
 
 	// Only rank 1 hears of the grant, and rank 0 has no GPU.
 	p := b.startProgram(append(b.on(2).launcher, "bash", "-c",
-		`if [ "$OMPI_COMM_WORLD_RANK$PMI_RANK" = 1 ]; then export SLURM_STEP_GPUS=0; else CUDA_VISIBLE_DEVICES=; fi; exec "$0" train learn.toml`, binary)...)
+		`if [ "$OMPI_COMM_WORLD_RANK$PMI_RANK" = 1 ]; then export SLURM_STEP_GPUS=0; else CUDA_VISIBLE_DEVICES=; fi; `+
+			`exec "$0" train learn.toml`, binary)...)
 	p.wait(1)
-	if b.contains(p.stderr.String(), "none found"); b.glob("runs/learn/*.safetensors") != nil {
+	b.contains(p.stderr.String(), "none found")
+	if b.glob("runs/learn/*.safetensors") != nil {
 		t.Error("a model was written")
 	}
 }
@@ -91,7 +98,8 @@ func TestCheckpointsAndModelsMoveBetweenDevices(t *testing.T) {
 	b.check(p.Process.Signal(os.Interrupt))
 	p.wait(75)
 	b.run(train + " --evaluate")
-	if gap, devices := b.weightGap("back/model.safetensors", "run/model.safetensors"), b.metrics("back").Devices; !(gap < 1e-4) ||
+	if gap, devices := b.weightGap("back/model.safetensors", "run/model.safetensors"),
+		b.metrics("back").Devices; !(gap < 1e-4) ||
 		!slices.Equal(devices, []string{"CPU (GoMLX)", "CPU"}) {
 		t.Errorf("the graph's checkpoint ends %g from the CPU's model, after training on %q", gap, devices)
 	}
@@ -101,7 +109,7 @@ func TestCheckpointsAndModelsMoveBetweenDevices(t *testing.T) {
 func TestEveryKindPredictsOnADevice(t *testing.T) {
 	b := newBench(t)
 	b.run("simulate learn.toml")
-	for _, kind := range surrogate.Kinds() {
+	for _, kind := range kinds.All() {
 		if kind == surrogate.Diffusion || kind == surrogate.Realization {
 			continue // one can only follow recorded eddies; the other knows one case, and predicts as Mean does
 		}
@@ -109,7 +117,8 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 		if kind.NeedsEddies() {
 			cases = "flow.velocity=5 --set ensemble.realizations=3"
 		}
-		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set training.epochs=8%[2]s",
+		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set "+
+			"training.epochs=8%[2]s",
 			kind, kindFlags[string(kind)])
 		for _, device := range []string{"cpu", "cpu-graph"} {
 			b.run("predict %s/model.safetensors --set %s --set training.device=%s --out %[3]s.csv", kind, cases, device)
@@ -125,8 +134,10 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 
 func TestPlanAsksForGPUsFromALoginNode(t *testing.T) {
 	b := newBench(t)
-	b.contains(b.run("plan learn.toml --set training.device=cuda"), "assumed speeds", "recommended: batch 5 on 1 GPU", "slurm/train-gpu.sbatch learn.toml")
-	b.contains(b.run("plan learn.toml --set training.epochs=100000 --set training.batch=2"), "--set training.batch=16 --set training.learning_rate=0.0028")
+	b.contains(b.run("plan learn.toml --set training.device=cuda"), "assumed speeds", "recommended: batch 5 on 1 GPU",
+		"slurm/train-gpu.sbatch learn.toml")
+	b.contains(b.run("plan learn.toml --set training.epochs=100000 --set training.batch=2"),
+		"--set training.batch=16 --set training.learning_rate=0.0028")
 	if text := b.run("plan learn.toml --set training.device=cpu"); strings.Contains(text, "GPU") {
 		t.Errorf("a plan for the CPU speaks of GPUs:\n%s", text)
 	}

@@ -15,7 +15,8 @@ var codeBlock = regexp.MustCompile("(?ms)^```(sh|toml|csv|python)\n(.*?)^```")
 // The blocks of these pages run in one directory, in order. A toml or csv block is saved under the
 // name that its first line gives.
 func TestIntegrationCommandsInTheDocs(t *testing.T) {
-	b := newBench(t).with("PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"), "PYTHONPATH="+filepath.Join(repository, "scripts"),
+	b := newBench(t).with("PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"),
+		"PYTHONPATH="+filepath.Join(repository, "scripts"),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
 	for _, name := range []string{"tutorial", "configuration", "flows", "surrogates", "files"} {
 		text, err := os.ReadFile(filepath.Join(repository, "docs", name+".md"))

@@ -25,7 +25,10 @@ func TestBadInputGivesOneClearMessageAndNoFiles(t *testing.T) {
 			{2, "run learn.toml --set surrogate.hold_out={velocity=7}", "not a case of the sweep"},
 			{2, "run learn.toml --out file/a", "file/a"},
 			{1, "run learn.toml --out /proc/eddyline", "/proc/eddyline"},
-			{1, "run learn.toml --set ensemble.realizations=1e9 --set ensemble.keep=1e9 --set time.snapshots=1000", "no space left"},
+			{
+				1, "run learn.toml --set ensemble.realizations=1e9 --set ensemble.keep=1e9 --set time.snapshots=1000",
+				"no space left",
+			},
 			{2, "run nothing.toml", "neither a file nor a preset"},
 			{2, "run learn.toml --data nowhere", "holds no dataset"},
 			{2, "run learn.toml --colour", "unknown flag"},
@@ -44,7 +47,8 @@ func TestBadInputGivesOneClearMessageAndNoFiles(t *testing.T) {
 // A limit on the size of files makes writes fail as they do on a full disk or quota.
 func TestFailedWritesLeaveARunResumable(t *testing.T) {
 	b := newBench(t)
-	const line = "run learn.toml --set ensemble.keep=30 --set surrogate.channels=64 " + manyCases + " --set surrogate.hold_out=[] --out "
+	const line = "run learn.toml --set ensemble.keep=30 --set surrogate.channels=64 " + manyCases + " --set " +
+		"surrogate.hold_out=[] --out "
 	b.run(line + "whole")
 	for _, ranks := range []int{1, 3} {
 		for _, limit := range []struct{ kilobytes, file string }{{"64", "data/"}, {"400", "shards/"}} {
@@ -64,7 +68,8 @@ func TestFailedWritesLeaveARunResumable(t *testing.T) {
 func TestDivergingTrainingSavesNoModel(t *testing.T) {
 	for _, ranks := range []int{1, 3} {
 		b := newBench(t).on(ranks)
-		b.fails(1, "run learn.toml --set training.learning_rate=1e12 --checkpoint-every 0s", "loss became", "training.learning_rate")
+		b.fails(1, "run learn.toml --set training.learning_rate=1e12 --checkpoint-every 0s", "loss became",
+			"training.learning_rate")
 		if left := b.glob("runs/learn/m*"); left != nil {
 			t.Errorf("it left %v", left)
 		}

@@ -18,6 +18,11 @@ flow = {kind = "channel", re_tau = [100, 120], scalars = [{name = "heat", schmid
 time = {end = 40, spin_up = 20, snapshots = 10}
 ensemble.realizations = 40
 `,
+	"couette": `
+flow = {kind = "couette", reynolds = 1500, scalars = [{name = "heat", schmidt = [0.7, 1], walls = [300, 310]}]}
+time = {end = 1500, spin_up = 750, snapshots = 10}
+ensemble.realizations = 100
+`,
 	"mixing-layer": `
 flow = {kind = "mixing-layer", velocity = [5, 6], scalars = [{name = "dye", schmidt = 0.7}]}
 grid = {points = 301, length = 0.045}
@@ -25,7 +30,9 @@ time = {end = 0.02, snapshots = 10}
 ensemble = {realizations = 100, diagnostics = true}
 `,
 	"profile": `
-flow = {kind = "profile", profile = "start.csv", viscosity = [4e-5, 6e-5], scalars = [{name = "dye", profile = "table"}]}
+flow = {
+	kind = "profile", profile = "start.csv", viscosity = [4e-5, 6e-5], scalars = [{name = "dye", profile = "table"}],
+}
 grid.points = 301
 time = {end = 0.02, snapshots = 10}
 ensemble.realizations = 100
@@ -54,9 +61,11 @@ func TestEveryFlowGoesThroughEveryStage(t *testing.T) {
 		b.run("verify a")
 		b.run("predict a/model.safetensors --out p.csv")
 
-		scalar := map[bool]string{true: "heat", false: "dye"}[name == "channel"]
+		_, config := b.open("a")
+		scalar := config.Flow.Scalars[0].Name
 		errors := b.metrics("a").Errors["training"]
-		if u, mixed := errors["u"], errors[scalar]; slices.Max(u[:]) > 0.06 || slices.Max(mixed[:]) > 0.06 || slices.Max(b.columns("p.csv")[scalar+"_rms"]) <= 0 {
+		if u, mixed := errors["u"], errors[scalar]; slices.Max(u[:]) > 0.06 || slices.Max(mixed[:]) > 0.06 ||
+			slices.Max(b.columns("p.csv")[scalar+"_rms"]) <= 0 {
 			t.Errorf("%s: the surrogate's errors are %v", name, errors)
 		}
 		b.fails(2, "run a/config.toml --out c --set surrogate.kind=mean", "use the kind statistics")

@@ -22,9 +22,10 @@ import (
 
 	"eddyline/configs"
 	"eddyline/io/dataset"
+	"eddyline/io/metrics"
+	"eddyline/io/rundir"
 	"eddyline/io/tensors"
-	"eddyline/jobs"
-	"eddyline/solver"
+	"eddyline/jobs/sweep"
 )
 
 var binary, repository string
@@ -39,7 +40,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	binary = filepath.Join(dir, "eddyline")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "../cmd/eddyline").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary,
+		"../cmd/eddyline").CombinedOutput(); err != nil {
 		panic(string(output))
 	}
 	m.Run()
@@ -127,7 +129,8 @@ func (b bench) glob(pattern string) []string {
 
 // on runs commands under mpirun, or without a launcher for one rank.
 func (b bench) on(ranks int) bench {
-	if b.launcher = nil; ranks > 1 {
+	b.launcher = nil
+	if ranks > 1 {
 		b.launcher = []string{filepath.Join(repository, "scripts/mpirun-here"), strconv.Itoa(ranks)}
 	}
 	return b
@@ -200,7 +203,8 @@ func (b bench) fails(code int, line string, words ...string) {
 	p := b.start(line)
 	p.wait(code)
 	text := p.stderr.String()
-	if strings.Count("\n"+text, "\neddyline: ") != 1 || strings.Contains(text, "HDF5-DIAG") || strings.Contains(text, "goroutine") {
+	if strings.Count("\n"+text, "\neddyline: ") != 1 || strings.Contains(text, "HDF5-DIAG") ||
+		strings.Contains(text, "goroutine") {
 		b.Errorf("%s: want one clear message, got\n%s", line, text)
 	}
 	b.contains(text, words...)
@@ -233,15 +237,10 @@ func (b bench) awaitFile(pattern string) {
 // open returns a run's dataset and its settings.
 func (b bench) open(dir string) (dataset.Dataset, *configs.Config) {
 	b.Helper()
-	stored, err := dataset.ReadManifest(b.path(dir))
+	run := rundir.Dir(b.path(dir))
+	c, err := run.Settings(rundir.Dir.Requested)
 	b.check(err)
-	c, err := configs.Parse(dir, stored.Settings)
-	b.check(err)
-	grid := solver.Case{Components: c.Flow.Components, Points: c.Grid.Points, Snapshots: c.Time.Snapshots}
-	for _, scalar := range c.Flow.Scalars {
-		grid.Scalars = append(grid.Scalars, solver.Scalar{Name: scalar.Name})
-	}
-	return dataset.Dataset{Dir: b.path(dir), Grid: dataset.Grid{Fields: grid.Fields(), Components: grid.Components, Y: grid.Y(), Times: grid.Times()}}, c
+	return sweep.New(c).Dataset(run.Dataset()), c
 }
 
 // kept reads a run's kept realizations, by stream.
@@ -306,7 +305,7 @@ func (b bench) weightGap(one, other string) (gap float64) {
 	return gap
 }
 
-func (b bench) metrics(dir string) (m jobs.Metrics) {
+func (b bench) metrics(dir string) (m metrics.Metrics) {
 	b.Helper()
 	b.check(json.Unmarshal(b.read(dir+"/metrics.json"), &m))
 	return m

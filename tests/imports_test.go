@@ -2,35 +2,59 @@ package tests
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// The solver and the surrogates must stay libraries that need neither MPI nor HDF5.
-func TestImportsPointDown(t *testing.T) {
-	allowed := map[string]string{
-		"cmd":       "jobs configs parallel",
-		"jobs":      "solver surrogate parallel io configs",
-		"surrogate": "solver",
-		"configs":   "io",
+// layers is the diagram of docs/architecture.md, from the top. A package may import those of its
+// own layer and of the ones below, so the solver and the surrogates need neither MPI nor HDF5.
+var layers = [][]string{
+	{"cmd"},
+	{"jobs"},
+	{"io", "parallel"},
+	{"configs"},
+	{"io/table"},
+	{"surrogate"},
+	{"solver"},
+	{"internal"},
+}
+
+// layerOf goes by the longest folder that holds the package.
+func layerOf(path string) (layer int) {
+	longest := ""
+	for i, folders := range layers {
+		for _, folder := range folders {
+			if strings.HasPrefix(path+"/", "eddyline/"+folder+"/") && len(folder) > len(longest) {
+				layer, longest = i, folder
+			}
+		}
 	}
-	onlyImporter := map[string]string{"github.com/sbromberger/gompi": "parallel", "gonum.org/v1/hdf5": "io/dataset/internal/h5"}
-	list, err := exec.Command("go", "list", "-buildvcs=false", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "eddyline/...").Output()
+	return layer
+}
+
+func TestImportsPointDown(t *testing.T) {
+	onlyImporter := map[string]string{
+		"github.com/sbromberger/gompi": "eddyline/parallel",
+		"gonum.org/v1/hdf5":            "eddyline/io/dataset/internal/h5",
+	}
+	// A flow or a kind is added without a change to these, so they must not look for one.
+	belowRegistries := []string{"eddyline/solver/model", "eddyline/solver/uniform", "eddyline/solver/statistics"}
+
+	format := `{{.ImportPath}} {{join .Imports " "}}`
+	list, err := exec.Command("go", "list", "-buildvcs=false", "-f", format, "eddyline/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(list)) {
 		paths := strings.Fields(line)
-		top := func(path string) string { return strings.Split(path, "/")[1] }
+		importer := paths[0]
 		for _, path := range paths[1:] {
-			if only, ok := onlyImporter[path]; ok && paths[0] != "eddyline/"+only {
-				t.Errorf("%s imports %s", paths[0], path)
-			}
-			if paths[0] == "eddyline/configs" && strings.HasPrefix(path, "eddyline/io/") && path != "eddyline/io/table" {
-				t.Errorf("%s imports %s", paths[0], path)
-			}
-			if strings.HasPrefix(path, "eddyline/") && !strings.Contains(allowed[top(paths[0])]+" internal "+top(paths[0]), top(path)) {
-				t.Errorf("%s imports %s", paths[0], path)
+			only, isRestricted := onlyImporter[path]
+			pointsUp := strings.HasPrefix(path, "eddyline/") && layerOf(path) < layerOf(importer)
+			knowsFlows := path == "eddyline/solver/flows" && slices.Contains(belowRegistries, importer)
+			if isRestricted && importer != only || pointsUp || knowsFlows {
+				t.Errorf("%s imports %s", importer, path)
 			}
 		}
 	}

@@ -76,10 +76,12 @@ func TestIntegrationTCPBetweenTwoHosts(t *testing.T) {
 		ip -n %[1]s address add 192.0.2.1/24 dev wire; ip -n %[1]s link set wire up
 		ip -n %[2]s address add 192.0.2.2/24 dev wire; ip -n %[2]s link set wire up`, one, two)
 	agent := filepath.Join(t.TempDir(), "agent") // in place of ssh
-	b.check(os.WriteFile(agent, []byte("#!/bin/sh\nshift\nexec ip netns exec "+two+` unshare --uts sh -c "hostname second; $*"`+"\n"), 0o777))
+	b.check(os.WriteFile(agent,
+		[]byte("#!/bin/sh\nshift\nexec ip netns exec "+two+` unshare --uts sh -c "hostname second; $*"`+"\n"), 0o777))
 	b.launcher = []string{
 		"ip", "netns", "exec", one, "mpirun", "--allow-run-as-root", "--bind-to", "none", "--host", "192.0.2.1:2,192.0.2.2:2",
-		"--mca", "plm_rsh_agent", agent, "--mca", "btl", "self,tcp", "--mca", "pml", "ob1", "--mca", "mpi_yield_when_idle", "1",
+		"--mca", "plm_rsh_agent", agent, "--mca", "btl", "self,tcp", "--mca", "pml", "ob1",
+		"--mca", "mpi_yield_when_idle", "1",
 		"--mca", "btl_tcp_if_include", "wire", "--mca", "oob_tcp_if_include", "wire",
 	}
 	b.contains(b.run("doctor"), "rank 3", "host second")
@@ -90,7 +92,8 @@ func TestIntegrationTCPBetweenTwoHosts(t *testing.T) {
 	}
 	var received int
 	_, err := fmt.Sscan(b.sh("ip netns exec %s cat /sys/class/net/wire/statistics/rx_bytes", two), &received)
-	if b.check(err); received < 1e6 {
+	b.check(err)
+	if received < 1e6 {
 		t.Errorf("only %d bytes crossed the wire", received)
 	}
 }

@@ -21,7 +21,8 @@ func TestPlanKnowsTheDiskAndTheInvalidCorners(t *testing.T) {
 		t.Errorf("%g MB were planned and %g used", planned, used)
 	}
 	b.contains(b.run("plan learn.toml --set flow.velocity=[5,20] --set flow.width=[0.003,0.008]"),
-		"case 0 (velocity = 5, width = 0.003) is invalid", "the corner velocity = 20, width = 0.008 would be invalid", "train.sbatch")
+		"case 0 (velocity = 5, width = 0.003) is invalid", "the pilot at velocity = 20, width = 0.008 would be invalid",
+		"train.sbatch")
 }
 
 func TestPlansCommandKeepsUsersTextAsText(t *testing.T) {
@@ -36,14 +37,17 @@ func TestPlansCommandKeepsUsersTextAsText(t *testing.T) {
 }
 
 func TestScaleRunsEveryPoint(t *testing.T) {
-	b := newBench(t).with("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
+	b := newBench(t).with("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+		"OMPI_MCA_rmaps_base_oversubscribe=1")
 	b.contains(b.run("scale learn.toml --out s --ranks 1,2 --seconds 0.05 --repeats 1"), "efficiency", "strong", "weak")
 	table := b.columns("s/scaling.csv")
 	work := table["work"]
-	if !slices.Equal(table["ranks"], []float64{1, 2, 1, 2, 1, 2, 1, 2}) || work[0] != work[1] || work[3] != 2*work[2] || work[4] != work[5] || work[7] != 2*work[6] {
+	if !slices.Equal(table["ranks"], []float64{1, 2, 1, 2, 1, 2, 1, 2}) || work[0] != work[1] || work[3] != 2*work[2] ||
+		work[4] != work[5] || work[7] != 2*work[6] {
 		t.Errorf("got the ranks %v and the work %v", table["ranks"], work)
 	}
-	if slices.Min(table["compute"]) <= 0 || table["communication"][5] <= 0 || table["io"][0] <= 0 || len(b.glob("s/*")) != 2 {
+	if slices.Min(table["compute"]) <= 0 || table["communication"][5] <= 0 || table["io"][0] <= 0 ||
+		len(b.glob("s/*")) != 2 {
 		t.Errorf("a time is missing, or files are left: %v %v", table, b.glob("s/*"))
 	}
 }

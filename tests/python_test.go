@@ -14,7 +14,8 @@ import (
 // python runs a script of testdata/, which asserts what it is given to check.
 func (b bench) python(script string, arguments ...string) {
 	b.Helper()
-	words := append([]string{os.Getenv("EDDYLINE_PYTHON"), "-B", filepath.Join(repository, "tests/testdata", script)}, arguments...)
+	words := append([]string{os.Getenv("EDDYLINE_PYTHON"), "-B", filepath.Join(repository, "tests/testdata", script)},
+		arguments...)
 	p := b.with("PYTHONPATH=" + filepath.Join(repository, "scripts")).startProgram(words...)
 	p.wait(0)
 	b.Log(p.stdout.String())
@@ -28,11 +29,15 @@ func TestIntegrationTenStepsMatchPyTorch(t *testing.T) {
 		{Points: 250, Inputs: 3, Outputs: 1, Width: 16, Modes: 16, Layers: 2, Kernel: 5},
 	} {
 		for _, device := range []*fno.Device{nil, fno.GraphCPU()} {
-			noise := fno.Network{Points: 2, Inputs: 20_000, Outputs: 1, Width: 2, Modes: 1, Layers: 1, Kernel: 1}.InitialWeights(5)
+			noise := fno.Network{
+				Points: 2, Inputs: 20_000, Outputs: 1, Width: 2, Modes: 1, Layers: 1, Kernel: 1,
+			}.InitialWeights(5)
 			for i := range noise {
 				noise[i] *= 100
 			}
-			batch := fno.Batch{Samples: samples, Inputs: noise[:samples*n.Inputs*n.Points], Targets: noise[1000:][:samples*n.Outputs*n.Points]}
+			batch := fno.Batch{
+				Samples: samples, Inputs: noise[:samples*n.Inputs*n.Points], Targets: noise[1000:][:samples*n.Outputs*n.Points],
+			}
 			engine := fno.NewEngine(n, fno.SquaredError, fno.NewState(n.InitialWeights(1)), 2, device)
 
 			file := tensors.File{Tensors: map[string]tensors.Tensor{

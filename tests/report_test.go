@@ -26,8 +26,10 @@ type page struct {
 }
 
 func (b bench) browse(name string) page {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1500, 4000), chromedp.WSURLReadTimeout(time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1500, 4000),
+		chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
 	limit, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	b.Cleanup(cancel)
 	allocator, cancel := chromedp.NewExecAllocator(limit, options...) // it turns the sandbox off for root only
@@ -66,7 +68,8 @@ func evaluate[T any](p page, format string, arguments ...any) T {
 
 // set moves a control as a user would.
 func (p page) set(id string, value int) {
-	evaluate[bool](p, `{ const c = byId(%q); c.value = %d; c.dispatchEvent(new Event(c.type === "range" ? "input" : "change")) }`, id, value)
+	evaluate[bool](p, `{ const c = byId(%q); c.value = %d; c.dispatchEvent(new Event(c.type === "range" ? "input" : `+
+		`"change")) }`, id, value)
 }
 
 // shows waits until an expression gives those values, to the report's 16 bits.
@@ -129,7 +132,8 @@ func TestIntegrationReportComparesRunsAndKeepsTextAsText(t *testing.T) {
 	b := newBench(t).with("OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
 	const markup = `<img>&<!--<script>"'`
 	b.check(os.Mkdir(b.path("moved"), 0o777))
-	b.run("run small.toml --out %s --set flow.velocity={from=4,to=6} --set flow.width={from=0.007,to=0.008} --set sweep.halton=30", markup)
+	b.run("run small.toml --out %s --set flow.velocity={from=4,to=6} --set flow.width={from=0.007,to=0.008} --set "+
+		"sweep.halton=30", markup)
 	b.run("run learn.toml --out b")
 	b.run("run learn.toml --out c --data b --set surrogate.kind=hybrid%s", kindFlags["hybrid"])
 	b.run("scale small.toml --out s --ranks 1 --seconds 0.01 --repeats 1")
@@ -138,9 +142,13 @@ func TestIntegrationReportComparesRunsAndKeepsTextAsText(t *testing.T) {
 
 	p := b.browse("comparison.html")
 	b.awaitFigures(p, 8)
-	b.contains(evaluate[string](p, `document.title + document.querySelector("h1").textContent + byId("run").textContent`), markup+", b, c, sEddyline: "+markup)
-	b.contains(evaluate[string](p, `byId("notes").textContent + byId("comparison").textContent`), "Cases: 30", "held_out_sampled")
-	if images, cases := evaluate[int](p, `document.images.length`), evaluate[int](p, `byId("case").length`); images > 0 || cases != 30 {
+	b.contains(evaluate[string](p,
+		`document.title + document.querySelector("h1").textContent + byId("run").textContent`),
+		markup+", b, c, sEddyline: "+markup)
+	b.contains(evaluate[string](p, `byId("notes").textContent + byId("comparison").textContent`), "Cases: 30",
+		"held_out_sampled")
+	if images, cases := evaluate[int](p, `document.images.length`), evaluate[int](p, `byId("case").length`); images > 0 ||
+		cases != 30 {
 		t.Errorf("the page has %d images, and a menu of %d cases", images, cases)
 	}
 	p.set("run", 2)

@@ -29,12 +29,16 @@ func TestSignalsStopASimulationCleanly(t *testing.T) {
 	b := newBench(t)
 	b.run(longSimulation + " --out whole")
 	for i, signal := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGTERM, syscall.SIGINT} {
-		ranks := map[bool]int{true: 3, false: 1}[signal == syscall.SIGUSR1] // the one that mpirun passes on
+		ranks := 1
+		if signal == syscall.SIGUSR1 { // the one that mpirun passes on
+			ranks = 3
+		}
 		p := b.on(ranks).start(longSimulation + " --out a")
 		b.eventually("more cases", func() bool { return len(b.glob("a/data/cases/[^.]*")) > 5*i })
 		b.check(p.Process.Signal(signal))
 		p.wait(75)
-		if b.contains(b.run("status a"), "of 24", "assembled       no"); b.glob("a/data/*/.*") != nil {
+		b.contains(b.run("status a"), "of 24", "assembled       no")
+		if b.glob("a/data/*/.*") != nil {
 			t.Errorf("%v left unfinished files", signal)
 		}
 	}
@@ -72,7 +76,8 @@ func (b bench) killRepeatedly(line string, kills int, ranks func() int, check fu
 			if kills <= 0 {
 				timer.Stop()
 			}
-			if code = p.wait(0, -1); code != 0 {
+			code = p.wait(0, -1)
+			if code != 0 {
 				kills--
 			}
 			timer.Stop()
@@ -82,7 +87,10 @@ func (b bench) killRepeatedly(line string, kills int, ranks func() int, check fu
 }
 
 func TestKillsLoseAndCorruptNothing(t *testing.T) {
-	b, kills := newBench(t), map[bool]int{false: 3, true: 25}[stress]
+	b, kills := newBench(t), 3
+	if stress {
+		kills = 25
+	}
 	b = b.with("TMPDIR="+t.TempDir(), "OMPI_MCA_btl_vader_backing_directory="+t.TempDir()) // killed ranks leave files
 	random := rand.New(rand.NewPCG(3, 4))
 	anyRanks := func() int { return 1 + random.IntN(4) }

@@ -2,9 +2,6 @@ package tests
 
 import (
 	"testing"
-
-	"eddyline/configs"
-	"eddyline/surrogate/fno"
 )
 
 func TestFutileSettingsAreRefusedBeforeAnyWork(t *testing.T) {
@@ -15,13 +12,6 @@ func TestFutileSettingsAreRefusedBeforeAnyWork(t *testing.T) {
 	b.fails(2, learn+"training.residual_weight=1", "training.residual_weight")
 	if b.glob("runs") != nil {
 		t.Error("a run was started")
-	}
-}
-
-// The package configs cannot import the network's limit.
-func TestConfigsAndNetworksHaveOneLimit(t *testing.T) {
-	if configs.MaxNetworkParameters != fno.MaxParameters {
-		t.Errorf("the limits are %d and %d", configs.MaxNetworkParameters, fno.MaxParameters)
 	}
 }
 

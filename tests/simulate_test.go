@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"eddyline/solver"
+	"eddyline/solver/model"
 )
 
 // manyCases makes two teams or more.
@@ -44,9 +45,11 @@ func TestStoredDataAreTheSolvers(t *testing.T) {
 		}
 		replay, err := plan.NewReplay(log)
 		b.check(err)
-		plan.Run(solver.NewLine(3, 201), plan.Euler(), replay, func(snapshot int, line *solver.Line) {
+		plan.Run(plan.NewLine(), plan.Euler(), replay, func(snapshot int, line *solver.Line) {
 			for field, profile := range line.Fields {
-				if !slices.EqualFunc(profile, stored.Fields[field][snapshot*201:][:201], func(a float64, b float32) bool { return float32(a) == b }) {
+				if !slices.EqualFunc(profile, stored.Fields[field][snapshot*201:][:201], func(a float64, b float32) bool {
+					return float32(a) == b
+				}) {
 					t.Fatalf("the log of %d eddies does not replay to snapshot %d", len(log), snapshot)
 				}
 			}
@@ -64,11 +67,12 @@ func TestStoredDataAreTheSolvers(t *testing.T) {
 	got, want := make([]float64, 201), make([]float64, 201)
 	for rms, compute := range map[bool]func([]float64, int, int){false: sums.Mean, true: sums.RMS} {
 		compute(want, 12, 2)
-		if b.check(statistics.Read(got, 1, 12, 2, rms)); !slices.Equal(got, want) {
+		b.check(statistics.Read(got, 1, 12, 2, rms))
+		if !slices.Equal(got, want) {
 			t.Errorf("rms %v: the file differs from the library", rms)
 		}
 	}
-	if s := summaries[1]; s.Realizations != 30 || s.EddyCountMean != float64(sums.Count(solver.Eddies))/30 {
+	if s := summaries[1]; s.Realizations != 30 || s.EddyCountMean != sums.MeanEddies() {
 		t.Errorf("got the summary %+v", s)
 	}
 }
@@ -91,10 +95,12 @@ func TestGrowthComputesOnlyWhatIsNew(t *testing.T) {
 	for _, count := range catalog.Rows {
 		rows += count
 	}
-	if after, err := os.Stat(b.path("a/data/cases/" + before.Name())); err != nil || !os.SameFile(before, after) || rows != 4*40 {
+	if after, err := os.Stat(b.path("a/data/cases/" + before.Name())); err != nil || !os.SameFile(before, after) ||
+		rows != 4*40 {
 		t.Errorf("finished work was done again: %d rows, %v", rows, err)
 	}
-	b.fails(2, "simulate small.toml --out a", "flow.velocity is [3, 4, 5, 6], not [4, 5, 6]", "ensemble.realizations is 70, not 30")
+	b.fails(2, "simulate small.toml --out a", "flow.velocity is [3, 4, 5, 6], not [4, 5, 6]",
+		"ensemble.realizations is 70, not 30")
 	b.fails(2, "simulate a/config.toml --out a --set eddies.z=41", "eddies.z is 40, not 41")
 	b.run("simulate a/config.toml --out again")
 	b.sameData("again", "fresh")
@@ -102,21 +108,23 @@ func TestGrowthComputesOnlyWhatIsNew(t *testing.T) {
 
 func TestInvalidCasesCostTheOthersNothing(t *testing.T) {
 	b := newBench(t)
-	b.on(2).fails(1, "run learn.toml --out a --set flow.width=[0.002,0.008,0.025] --set flow.velocity=[5,5.5,6] --set time.end=0.06 --set surrogate.hold_out=[]",
+	b.on(2).fails(1, "run learn.toml --out a --set flow.width=[0.002,0.008,0.025] --set flow.velocity=[5,5.5,6] "+
+		"--set time.end=0.06 --set surrogate.hold_out=[]",
 		"case 0 (velocity = 5, width = 0.002) is invalid", "raise grid.points to 626", "case 8 ", "raise grid.length")
 	d, _ := b.open("a")
 	statistics, summaries, err := d.OpenStatistics()
 	b.check(err)
 	defer statistics.Discard()
-	var statuses []solver.Status
+	var statuses []model.Status
 	for index, summary := range summaries {
 		profile := make([]float64, 201)
 		b.check(statistics.Read(profile, index, 12, 0, false))
-		if statuses = append(statuses, solver.Status(summary.Status)); math.IsNaN(profile[100]) == (index%3 == 1) {
+		statuses = append(statuses, model.Status(summary.Status))
+		if math.IsNaN(profile[100]) == (index%3 == 1) {
 			t.Errorf("case %d has the status %d and a mean of %g", index, summary.Status, profile[100])
 		}
 	}
-	if !slices.Equal(statuses[6:], []solver.Status{solver.Unresolved, solver.Valid, solver.ReachedEnds}) {
+	if !slices.Equal(statuses[6:], []model.Status{model.Unresolved, solver.Valid, model.ReachedEnds}) {
 		t.Errorf("got the statuses %v", statuses)
 	}
 	if rows := strings.Count(string(b.read("a/errors.csv")), ",training,u,0.06,"); rows != 3 {

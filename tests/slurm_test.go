@@ -50,8 +50,10 @@ func newCluster(t *testing.T, cores int) cluster {
 	b, dir := newBench(t), t.TempDir()
 	conf := strings.NewReplacer("DIR", dir, "CORES", strconv.Itoa(cores)).Replace(slurmConf)
 	b.check(os.WriteFile(dir+"/slurm.conf", []byte(conf), 0o666))
-	b.check(os.WriteFile(dir+"/gres.conf", []byte("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n"), 0o666)) // any device files will do
-	c := cluster{b.with("SLURM_CONF="+dir+"/slurm.conf", "EDDYLINE="+binary, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"), b.namespace("s")}
+	// any device files will do
+	b.check(os.WriteFile(dir+"/gres.conf", []byte("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n"), 0o666))
+	c := cluster{b.with("SLURM_CONF="+dir+"/slurm.conf", "EDDYLINE="+binary, "OMPI_ALLOW_RUN_AS_ROOT=1",
+		"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"), b.namespace("s")}
 	t.Cleanup(func() {
 		if t.Failed() {
 			logs, _ := exec.Command("bash", "-c", `tail -n 30 "$0"/*.log "$1"/*.out`, dir, b.dir).CombinedOutput()
@@ -59,7 +61,8 @@ func newCluster(t *testing.T, cores int) cluster {
 		}
 	})
 	c.do(`cd %s; mkdir spool; ip address add 127.0.0.2/8 dev lo; mungekey --keyfile key
-		munged --force --socket $PWD/munge.socket --key-file $PWD/key --log-file $PWD/munge.log --pid-file $PWD/munge.pid --seed-file $PWD/seed
+		munged --force --socket $PWD/munge.socket --key-file $PWD/key \
+			--log-file $PWD/munge.log --pid-file $PWD/munge.pid --seed-file $PWD/seed
 		slurmctld; slurmd -N localhost`, dir)
 	c.eventually("the node", func() bool { return c.do("sinfo --noheader --partition low --format %%t") == "idle" })
 	return c
@@ -68,7 +71,8 @@ func newCluster(t *testing.T, cores int) cluster {
 // do runs shell commands as a user of the cluster would, with the site's settings.
 func (c cluster) do(format string, arguments ...any) string {
 	c.Helper()
-	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "bash", "-ec", `source "$0/slurm/site.sh"; `+fmt.Sprintf(format, arguments...), repository)
+	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "bash", "-ec",
+		`source "$0/slurm/site.sh"; `+fmt.Sprintf(format, arguments...), repository)
 	p.wait(0)
 	return strings.TrimSpace(p.stdout.String())
 }
@@ -121,22 +125,27 @@ func TestIntegrationSLURM(t *testing.T) {
 	ensemble, training := c.chain("--ntasks=2", aWhile+" --out preempted")
 	c.awaitSavedWork("preempted")
 	c.do("srun --partition high --ntasks 2 true")
-	if c.await(ensemble, "PENDING"); c.glob("preempted/*.h5") != nil || c.field(training, "JobState") != "PENDING" {
+	c.await(ensemble, "PENDING")
+	if c.glob("preempted/*.h5") != nil || c.field(training, "JobState") != "PENDING" {
 		t.Fatal("the ensemble was not interrupted, or the training did not wait")
 	}
 	c.release(ensemble)
 	c.await(training, "COMPLETED")
 	c.sameData("preempted", "undisturbed")
-	if gap := c.weightGap("preempted/model.safetensors", "undisturbed/model.safetensors"); gap != 0 || c.glob("preempted/metrics.json") == nil {
+	if gap := c.weightGap("preempted/model.safetensors", "undisturbed/model.safetensors"); gap != 0 ||
+		c.glob("preempted/metrics.json") == nil {
 		t.Errorf("the weights differ by %g, or were not evaluated", gap)
 	}
 
 	// A job that reaches the warning before its time limit, under mpirun. SLURM looks at limits
 	// only every 30 s, so the ranks are kept waiting until it has.
-	job := c.do(`EDDYLINE_LAUNCHER=mpirun sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out limited`, aWhile)
+	job := c.do(`EDDYLINE_LAUNCHER=mpirun sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out `+
+		`limited`, aWhile)
 	c.awaitSavedWork("limited")
 	c.do(`pkill -STOP --full '^%s simulate'; scontrol update JobId=%s TimeLimit=2`, binary, job)
-	c.eventually("the warning", func() bool { return c.do(`grep -c 'Forwarding signal' slurm-%s.out || true`, job) != "0" })
+	c.eventually("the warning", func() bool {
+		return c.do(`grep -c 'Forwarding signal' slurm-%s.out || true`, job) != "0"
+	})
 	c.do(`scontrol update JobId=%s TimeLimit=60; pkill -CONT --full '^%s simulate'`, job, binary)
 	c.release(job)
 	c.await(job, "COMPLETED")
@@ -144,7 +153,8 @@ func TestIntegrationSLURM(t *testing.T) {
 	c.sameData("limited", "undisturbed")
 
 	// One rank with threads, warned under srun and then cancelled.
-	job = c.do(`sbatch --parsable --ntasks=1 --cpus-per-task=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out cancelled`, aWhile)
+	job = c.do(`sbatch --parsable --ntasks=1 --cpus-per-task=2 "$EDDYLINE_SLURM/ensemble.sbatch" %s --out cancelled`,
+		aWhile)
 	c.awaitSavedWork("cancelled")
 	c.do("scancel --batch --signal=USR1 %s", job)
 	c.release(job)
@@ -152,13 +162,15 @@ func TestIntegrationSLURM(t *testing.T) {
 	c.do("scancel %s", job)
 	c.await(job, "CANCELLED")
 
-	scale := c.do(`sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/scale.sbatch" small.toml --out s --seconds 0.05 --repeats 1`)
+	scale := c.do(`sbatch --parsable --ntasks=2 "$EDDYLINE_SLURM/scale.sbatch" small.toml --out s --seconds 0.05 ` +
+		`--repeats 1`)
 	c.await(scale, "COMPLETED")
 	if rows := len(c.columns("s/scaling.csv")["ranks"]); rows != 4 || c.field(job, "JobState") != "CANCELLED" {
 		t.Errorf("the study has %d points, or the cancelled job came back", rows)
 	}
 
-	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "srun", "--mpi=none", "--ntasks=2", binary, "simulate", "small.toml")
+	p := c.startProgram("nsenter", "--net=/run/netns/"+c.name, "srun", "--mpi=none", "--ntasks=2", binary, "simulate",
+		"small.toml")
 	p.wait(2)
 	c.contains(p.stderr.String(), "srun --mpi=pmix")
 }

@@ -43,11 +43,14 @@ func TestFormatOneScalarsGrowOrAreComputedAnew(t *testing.T) {
 	b.run(grow + "fresh")
 	b.on(2).run(grow + "scalar")
 	b.run("verify scalar")
-	if !reflect.DeepEqual(b.statistics("scalar")[1:], b.statistics("fresh")[1:]) || !reflect.DeepEqual(b.kept("fresh"), before) {
+	if !reflect.DeepEqual(b.statistics("scalar")[1:], b.statistics("fresh")[1:]) ||
+		!reflect.DeepEqual(b.kept("fresh"), before) {
 		t.Error("the grown run's means and rms, or its first realizations, are not those of a fresh one")
 	}
 
-	for _, command := range []string{"report offset", "verify offset", "run statistics --data offset --out m --set surrogate.hold_out=[]"} {
+	for _, command := range []string{
+		"report offset", "verify offset", "run statistics --data offset --out m --set surrogate.hold_out=[]",
+	} {
 		b.fails(1, command, "too coarse", "simulate")
 	}
 	b.contains(b.notes("simulate offset/config.toml --out offset"), "computed anew")
@@ -81,4 +84,29 @@ func TestScalarsNameKeepsItsCaseAndItsRealizations(t *testing.T) {
 	b.run(`simulate small.toml --out upper --set flow.scalars={name="T"}`)
 	b.run(`simulate small.toml --out lower --set flow.scalars={name="t"}`)
 	b.sameData("upper", "lower")
+}
+
+// testdata/format2 is from the release in which all cases of a sweep shared the finest grid.
+func TestSweepOnASharedGridStillOpensAndGrows(t *testing.T) {
+	b := newBench(t)
+	b.check(os.CopyFS(b.dir, os.DirFS("testdata/format2")))
+	b.run("verify channel")
+	b.run("report channel")
+	b.run("predict channel/model.safetensors --set flow.re_tau=45 --time 20 --out now.csv")
+	for name, want := range b.columns("predicted.csv") {
+		if !floats.EqualApprox(b.columns("now.csv")[name], want, 1e-4) {
+			t.Errorf("the model's %s has changed", name)
+		}
+	}
+
+	before, model := b.statistics("channel"), b.contents("channel/model.safetensors")
+	b.contains(b.notes("run channel.toml --out channel"), "share one grid of 123 points")
+	b.unchanged(model)
+	b.run("simulate channel.toml --out fresh --set grid.points=123")
+	b.sameData("channel", "fresh")
+	if !reflect.DeepEqual(b.statistics("channel"), before) || !(b.number("channel", "bulk_velocity") > 0) {
+		t.Error("its statistics have changed, or lack today's numbers")
+	}
+	b.run("simulate channel.toml --out channel --set ensemble.realizations=6 --set flow.re_tau=[30,40,50,60]")
+	b.run("verify channel")
 }

@@ -22,8 +22,10 @@ func TestTenStepsAgreeOnOneAndThreeRanks(t *testing.T) {
 		b.contains(b.on(ranks).run("train learn.toml --data data --out %s", out), "10 steps")
 	}
 	b.run("train learn.toml --data data --out shorter --set training.epochs=1")
-	gap, moved := b.weightGap("one/model.safetensors", "three/model.safetensors"), b.weightGap("one/model.safetensors", "shorter/model.safetensors")
-	if t.Logf("the weights differ by %.2g", gap); !(gap < 1e-4 && moved > 1e-3) {
+	gap, moved := b.weightGap("one/model.safetensors", "three/model.safetensors"),
+		b.weightGap("one/model.safetensors", "shorter/model.safetensors")
+	t.Logf("the weights differ by %.2g", gap)
+	if !(gap < 1e-4 && moved > 1e-3) {
 		t.Errorf("five more steps move them by %.2g", moved)
 	}
 }
@@ -61,7 +63,8 @@ func TestHeldOutCaseHasNoInfluence(t *testing.T) {
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	b.run("run learn.toml --out b --set flow.velocity=[4,3,6] --set surrogate.hold_out={velocity=3}")
-	if gap := b.weightGap("a/model.safetensors", "b/model.safetensors"); gap != 0 || b.metrics("a").DataDigest != b.metrics("b").DataDigest {
+	if gap := b.weightGap("a/model.safetensors", "b/model.safetensors"); gap != 0 ||
+		b.metrics("a").DataDigest != b.metrics("b").DataDigest {
 		t.Errorf("another held-out case changes the weights by %g", gap)
 	}
 }
@@ -118,8 +121,10 @@ func TestPredictionIsWhatWasEvaluated(t *testing.T) {
 	}
 
 	whole := b.columns("p.csv")
-	b.contains(b.on(2).run("predict alone --set flow.velocity={from=4,to=6,count=301} --time 0.011,0.03 --out many.csv"), "301 cases")
-	if many := b.columns("many.csv"); !slices.Equal(many["v_rms"][301*201:][:201], whole["v_rms"][12*201:]) || many["velocity"][301*201] != 5 {
+	b.contains(b.on(2).run("predict alone --set flow.velocity={from=4,to=6,count=301} --time 0.011,0.03 --out many.csv"),
+		"301 cases")
+	if many := b.columns("many.csv"); !slices.Equal(many["v_rms"][301*201:][:201], whole["v_rms"][12*201:]) ||
+		many["velocity"][301*201] != 5 {
 		t.Error("a case within a sweep differs from that case alone")
 	}
 	b.run("predict alone --out new/p.h5")
@@ -151,9 +156,11 @@ func TestHybridPredictsByMakingRealizations(t *testing.T) {
 	b := newBench(t)
 	b.run("run learn.toml --out a --set surrogate.kind=hybrid --set training.epochs=20%s", kindFlags["hybrid"])
 	for _, threads := range []string{"1", "3"} {
-		b.run("predict a/model.safetensors --set flow.velocity=5 --set ensemble.realizations=8 --threads %s --out %[1]s.csv", threads)
+		b.run("predict a/model.safetensors --set flow.velocity=5 --set ensemble.realizations=8 --threads %s --out "+
+			"%[1]s.csv", threads)
 	}
-	if rms := slices.Max(b.columns("1.csv")["v_rms"]); !bytes.Equal(b.read("1.csv"), b.read("3.csv")) || rms < 0.05 || rms > 2 {
+	if rms := slices.Max(b.columns("1.csv")["v_rms"]); !bytes.Equal(b.read("1.csv"), b.read("3.csv")) || rms < 0.05 ||
+		rms > 2 {
 		t.Errorf("the prediction depends on the threads, or its rms of %g is not that of a jet", rms)
 	}
 }

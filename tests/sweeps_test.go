@@ -29,7 +29,8 @@ func (b bench) diskUsed(dir string) (megabytes float64) {
 }
 
 func (b bench) diskPlanned(settings string) float64 {
-	planned, err := strconv.ParseFloat(regexp.MustCompile(`disk: (\S+) MB`).FindStringSubmatch(b.run("plan %s", settings))[1], 64)
+	planned, err := strconv.ParseFloat(regexp.MustCompile(`disk: (\S+) MB`).FindStringSubmatch(b.run("plan %s",
+		settings))[1], 64)
 	b.check(err)
 	return planned
 }
@@ -66,16 +67,20 @@ func TestManyCasesFitInARanksMemory(t *testing.T) {
 	const cases = 100_000
 	settings := fmt.Sprint("many.toml --out a --set sweep.halton=", cases)
 	planned := b.diskPlanned(settings)
-	for _, line := range []string{"simulate " + settings, "verify a", "report a", "plan many.toml --set sweep.halton=1e6"} {
+	for _, line := range []string{
+		"simulate " + settings, "verify a", "report a", "plan many.toml --set sweep.halton=1e6",
+	} {
 		p := b.start(line + " --threads 2")
 		p.wait(0)
 		megabytes := float64(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1000
-		if t.Logf("%s: %.0f MB", line, megabytes); megabytes > 300 {
+		t.Logf("%s: %.0f MB", line, megabytes)
+		if megabytes > 300 {
 			t.Fail()
 		}
 	}
 	used := b.diskUsed("a")
-	if t.Logf("%g MB were planned and %g used", planned, used); !(math.Abs(planned/used-1) < 0.1) {
+	t.Logf("%g MB were planned and %g used", planned, used)
+	if !(math.Abs(planned/used-1) < 0.1) {
 		t.Fail()
 	}
 }

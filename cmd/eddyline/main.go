@@ -2,23 +2,24 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"sync/atomic"
 	"syscall"
 	"time"
 
+	"eddyline/internal/failure"
 	"eddyline/internal/vector"
-	"eddyline/jobs"
+	"eddyline/jobs/session"
 	"eddyline/parallel"
 )
 
 func main() { os.Exit(run()) }
 
 func run() int {
-	stop := stopOnSignal()
+	ctx := stopOnSignal()
 	world, err := parallel.Start()
 	if err != nil {
 		if parallel.LaunchedFirst() {
@@ -27,11 +28,11 @@ func run() int {
 			// A launcher kills all when one fails, and these processes have no barrier to wait at.
 			time.Sleep(3 * time.Second)
 		}
-		return jobs.ExitUsage
+		return failure.UsageCode
 	}
 
-	code := runCommand(world, stop)
-	if stop.Load() {
+	code := runCommand(ctx, world)
+	if ctx.Err() != nil {
 		world.StopAfterSignal(code)
 	} else {
 		world.Stop()
@@ -40,8 +41,8 @@ func run() int {
 }
 
 // runCommand does what the command line asks, and returns the exit code.
-func runCommand(world *parallel.World, stop *atomic.Bool) int {
-	t := &terminal{Session: jobs.Session{World: world, Stop: stop, Progress: jobs.Silent{}}, out: io.Discard}
+func runCommand(ctx context.Context, world *parallel.World) int {
+	t := &terminal{Session: session.Session{World: world, Progress: session.Silent{}}, out: io.Discard}
 	shown := &progress{}
 	if world.Leads() {
 		t.Progress, t.out = shown, os.Stdout
@@ -51,27 +52,23 @@ func runCommand(world *parallel.World, stop *atomic.Bool) int {
 	if vectorPath != "" {
 		err = vector.Use(vectorPath)
 	}
-	err = world.Agree(jobs.Usage(err))
+	err = world.Agree(failure.Usage(err))
 	if err == nil {
-		err = t.execute()
+		err = t.execute(ctx)
 	}
 	shown.end()
 	if err != nil && world.Leads() {
 		complain(err)
 	}
-	return parallel.ExitCode(err)
+	return failure.ExitCode(err)
 }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "eddyline:", err) }
 
-// stopOnSignal returns a flag that a scheduler's warning or Ctrl-C sets. A second Ctrl-C kills.
-func stopOnSignal() *atomic.Bool {
-	stop, signals := &atomic.Bool{}, make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGUSR1, syscall.SIGTERM, os.Interrupt)
-	go func() {
-		<-signals
-		stop.Store(true)
-		signal.Reset(os.Interrupt)
-	}()
-	return stop
+// stopOnSignal returns a context that a scheduler's warning or Ctrl-C cancels. A second Ctrl-C kills.
+func stopOnSignal() context.Context {
+	// The other signals stay caught until the process ends.
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGUSR1, syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
+	return ctx
 }

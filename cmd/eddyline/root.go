@@ -1,8 +1,8 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -11,17 +11,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"eddyline/configs"
-	"eddyline/jobs"
+	"eddyline/internal/failure"
+	"eddyline/jobs/session"
 )
 
 // terminal is the command line of one process. Only rank 0's output is shown.
 type terminal struct {
-	jobs.Session
+	session.Session
 	out     io.Writer
 	started bool // the command line was understood
 }
 
-func (t *terminal) execute() error {
+func (t *terminal) execute(ctx context.Context) error {
 	threads := t.World.Threads
 	root := &cobra.Command{
 		Use:   "eddyline",
@@ -48,22 +49,20 @@ func (t *terminal) execute() error {
 	root.PersistentFlags().DurationVar(&t.Checkpoint, "checkpoint-every", 30*time.Second,
 		"the most work that a kill may lose")
 	root.SetOut(t.out)
-	root.AddCommand(t.stageCommands()...)
-	root.AddCommand(t.inspectionCommands()...)
-	root.AddCommand(t.predictCommand(), t.reportCommand(), t.remakeCommand(), t.initCommand(), &cobra.Command{
-		Use: "doctor", Short: "Show MPI, HDF5, and each rank's cores, vector path and GPU", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { t.printPairs(t.Doctor()) },
-	})
-	command, err := root.ExecuteC()
+	root.AddCommand(t.runCommand(), t.simulateCommand(), t.trainCommand(), t.evaluateCommand())
+	root.AddCommand(t.planCommand(), t.scaleCommand(), t.predictCommand(), t.reportCommand())
+	root.AddCommand(t.statusCommand(), t.verifyCommand(), t.remakeCommand(), t.mergeCommand())
+	root.AddCommand(t.initCommand(), t.doctorCommand())
+	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !t.started {
-		return jobs.Usage(fmt.Errorf("%w\nusage: %s (see --help)", err, command.UseLine()))
+		return failure.Usagef("%w\nusage: %s (see --help)", err, command.UseLine())
 	}
 	return err
 }
 
 func versionText() string {
 	var parts []string
-	for _, pair := range jobs.Versions() {
+	for _, pair := range session.Versions() {
 		parts = append(parts, pair[0]+" "+pair[1])
 	}
 	return strings.Join(parts, ", ")

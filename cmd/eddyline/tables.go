@@ -5,10 +5,15 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"eddyline/io/metrics"
+	"eddyline/io/modelfile"
+	"eddyline/io/rundir"
+	"eddyline/jobs/plan"
+	"eddyline/jobs/scale"
+	"eddyline/jobs/simulate"
+
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
-
-	"eddyline/jobs"
 )
 
 func (t *terminal) printf(format string, arguments ...any) {
@@ -38,37 +43,44 @@ func (t *terminal) printPairs(pairs [][2]string) {
 	t.printTable(rows)
 }
 
-func (t *terminal) printSimulated(s *jobs.Simulated) {
+func (t *terminal) printSimulated(s *simulate.Outcome) {
 	if s != nil {
-		t.printf("%s: %s of %s, %d of them kept\n", s.Dir, counted(s.Cases, "case"), counted(s.Realizations, "realization"), s.Kept)
+		t.printf("%s: %s of %s, %d of them kept\n", s.Dir, counted(s.Cases, "case"), counted(s.Realizations, "realization"),
+			s.Kept)
 	}
 }
 
-func (t *terminal) printTrained(dir string, trained *jobs.Trained) {
+func (t *terminal) printTrained(dir rundir.Dir, trained *modelfile.Trained) {
 	where := ""
 	if trained.Devices != nil { // the first models did not record them
 		where = " (" + strings.Join(trained.Devices, "; ") + ")"
 	}
 	t.printf("%s: a model of %s parameters, trained for %s in %.1f s to a loss of %.3g%s\n", dir,
-		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds, trained.Losses[len(trained.Losses)-1], where)
+		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds,
+		trained.LastLoss(), where)
 	if trained.CompileSeconds > 0 {
 		t.printf("compiling for the GPU and checking it took another %.1f s\n", trained.CompileSeconds)
 	}
 }
 
-func (t *terminal) printPlan(p *jobs.Plan) {
+func (t *terminal) printPlan(p *plan.Estimate) {
 	if p == nil {
 		return
 	}
-	t.printf("%s of %s, from pilots at %s\n\n", counted(p.Cases, "case"), counted(p.Realizations, "realization"), counted(p.Pilots, "corner"))
+	t.printf("%s of %s, from %s\n\n", counted(p.Cases, "case"), counted(p.Realizations, "realization"),
+		counted(p.Pilots, "pilot"))
 	rows := [][]string{{"stage", "core-seconds", "core-hours", "memory a rank"}}
 	for _, stage := range p.Stages {
-		rows = append(rows, []string{stage.Name, jobs.Figure(stage.Seconds), jobs.Figure(stage.Seconds / 3600), humanize.Bytes(uint64(stage.Memory))})
+		rows = append(rows, []string{
+			stage.Name, metrics.Figure(stage.Seconds), metrics.Figure(stage.Seconds / 3600),
+			humanize.Bytes(uint64(stage.Memory)),
+		})
 	}
 	t.printTable(rows)
-	t.printf("\ndisk: %s MB, of %s free\n", jobs.Figure(p.Disk/1e6), humanize.Bytes(p.Free))
+	t.printf("\ndisk: %s MB, of %s free\n", metrics.Figure(p.Disk/1e6), humanize.Bytes(p.Free))
 	if p.Passing > p.Disk/10 {
-		t.printf("and for a while %s MB more, as the kept realizations are gathered into one file\n", jobs.Figure(p.Passing/1e6))
+		t.printf("and for a while %s MB more, as the kept realizations are gathered into one file\n",
+			metrics.Figure(p.Passing/1e6))
 	}
 	for _, fault := range p.Faults {
 		t.printf("%s\n", fault)
@@ -77,7 +89,7 @@ func (t *terminal) printPlan(p *jobs.Plan) {
 	t.printf("\n%s\n", p.Sbatch)
 }
 
-func (t *terminal) printGPUAdvice(a *jobs.GPUAdvice) {
+func (t *terminal) printGPUAdvice(a *plan.GPUAdvice) {
 	if a == nil {
 		return
 	}
@@ -86,8 +98,9 @@ func (t *terminal) printGPUAdvice(a *jobs.GPUAdvice) {
 	} else {
 		t.printf("\ntraining on GPUs, from steps on %s and an assumed allreduce:\n", a.MeasuredOn)
 	}
-	describe := func(c jobs.GPUChoice) string {
-		return fmt.Sprintf("batch %d on %s: %s in %s s", c.Batch, counted(c.GPUs, "GPU"), counted(c.Steps, "step"), jobs.Figure(c.Seconds))
+	describe := func(c plan.GPUChoice) string {
+		return fmt.Sprintf("batch %d on %s: %s in %s s", c.Batch, counted(c.GPUs, "GPU"), counted(c.Steps, "step"),
+			metrics.Figure(c.Seconds))
 	}
 	if a.Larger == a.Configured {
 		t.printf("  recommended: %s\n", describe(a.Configured))
@@ -101,22 +114,26 @@ func (t *terminal) printGPUAdvice(a *jobs.GPUAdvice) {
 	}
 }
 
-func (t *terminal) printScaling(points []jobs.ScalingPoint) {
+func (t *terminal) printScaling(points []scale.Point) {
 	if points == nil {
 		return
 	}
 	t.printf("%s\n\n", points[len(points)-1].Hardware)
-	rows := [][]string{{"stage", "study", "ranks", "work", "seconds", "spread", "efficiency", "compute", "communication", "I/O", "core-hours"}}
+	rows := [][]string{{
+		"stage", "study", "ranks", "work", "seconds", "spread", "efficiency", "compute", "communication", "I/O", "core-hours",
+	}}
 	for _, p := range points {
 		rows = append(rows, []string{
-			p.Stage, p.Study, fmt.Sprint(p.Ranks), fmt.Sprintf("%d %s", p.Work, p.Unit), jobs.Figure(p.Seconds), fmt.Sprintf("%.1f %%", 100*p.Spread),
-			fmt.Sprintf("%.1f %%", 100*p.Efficiency), jobs.Figure(p.Compute), jobs.Figure(p.Communication), jobs.Figure(p.IO), jobs.Figure(p.CoreHours),
+			p.Stage, p.Study, fmt.Sprint(p.Ranks), fmt.Sprintf("%d %s", p.Work, p.Unit), metrics.Figure(p.Seconds),
+			fmt.Sprintf("%.1f %%", 100*p.Spread),
+			fmt.Sprintf("%.1f %%", 100*p.Efficiency), metrics.Figure(p.Compute), metrics.Figure(p.Communication),
+			metrics.Figure(p.IO), metrics.Figure(p.CoreHours),
 		})
 	}
 	t.printTable(rows)
 }
 
-func (t *terminal) printMetrics(m *jobs.Metrics) {
+func (t *terminal) printMetrics(m *metrics.Metrics) {
 	if m == nil {
 		return
 	}

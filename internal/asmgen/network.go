@@ -80,7 +80,11 @@ func (s isa) silu(x reg.VecVirtual) (reg.VecVirtual, func() reg.VecVirtual) {
 // activation writes the kernel for prediction, and the one for training that also keeps slopes.
 func (s isa) activation(name string, g gate) {
 	for _, training := range []bool{false, true} {
-		begin(name+map[bool]string{true: "Slope"}[training]+s.name, "func(h, slope *float32, n int)")
+		variant := ""
+		if training {
+			variant = "Slope"
+		}
+		begin(name+variant+s.name, "func(h, slope *float32, n int)")
 		h, slope, n := pointer("h"), pointer("slope"), integer("n")
 		Label("loop")
 		x := s.load(h)
@@ -133,7 +137,8 @@ func (s isa) scale() {
 }
 
 func (s isa) adam() {
-	begin("adam"+s.name, "func(weights, mean, variance, gradient *float32, n int, meanRate, varianceRate, step, floor float32)")
+	begin("adam"+s.name,
+		"func(weights, mean, variance, gradient *float32, n int, meanRate, varianceRate, step, floor float32)")
 	weights, mean, variance, gradient := pointer("weights"), pointer("mean"), pointer("variance"), pointer("gradient")
 	n := integer("n")
 	var scalars []reg.VecVirtual
@@ -161,7 +166,8 @@ func (s isa) adam() {
 // transpose turns a strip of 8 rows into 8 columns, 4 columns at a time.
 func transpose() {
 	begin("transposeAVX2", "func(dst, src *float32, dstRow, srcRow, columns int)")
-	dst, src, dstRow, srcRow, columns := pointer("dst"), pointer("src"), integer("dstRow"), integer("srcRow"), integer("columns")
+	dst, src := pointer("dst"), pointer("src")
+	dstRow, srcRow, columns := integer("dstRow"), integer("srcRow"), integer("columns")
 	Label("loop")
 	at := Mem{Base: GP64()}
 	MOVQ(src.Base, at.Base)

@@ -21,17 +21,23 @@ type Run struct {
 type Catalog struct {
 	Runs map[int64][]Run // by stream: in order, and without overlap
 	Rows map[string]int  // of each shard
+
+	coarser []string // the shards from before the dataset's grid was refined
 }
 
-// Catalog reads the index of every shard. For each that cannot be read it calls onFault, and
-// goes on without that shard if the answer is nil.
+// Catalog reads the index of every shard on the dataset's grid. For each that cannot be read it
+// calls onFault, and goes on without that shard if the answer is nil.
 func (d Dataset) Catalog(onFault func(path string, err error) error) (Catalog, error) {
-	c := Catalog{map[int64][]Run{}, map[string]int{}}
+	c := Catalog{Runs: map[int64][]Run{}, Rows: map[string]int{}}
 	vanished := false
 	err := d.eachPiece(shardsDir, func(name string) error {
 		s, err := d.openShard(name)
 		if err == nil {
-			c.add(name, s)
+			if s.isOn(d.Grid) {
+				c.add(name, s)
+			} else if s.fields[0].Width() < len(d.Y) {
+				c.coarser = append(c.coarser, name)
+			}
 			s.file.Discard()
 			return nil
 		}
@@ -100,7 +106,9 @@ func (c Catalog) Missing(stream int64, keep int) (gaps [][2]int) {
 // Find returns the shard and row of a realization.
 func (c Catalog) Find(stream int64, index int) (shard string, row int, err error) {
 	runs := c.Runs[stream]
-	i, _ := slices.BinarySearchFunc(runs, index, func(run Run, index int) int { return cmp.Compare(run.First+run.Count-1, index) })
+	i, _ := slices.BinarySearchFunc(runs, index, func(run Run, index int) int {
+		return cmp.Compare(run.First+run.Count-1, index)
+	})
 	if i == len(runs) || index < runs[i].First {
 		return "", 0, fmt.Errorf("realization %d is in no shard: simulate again to remake it", index)
 	}

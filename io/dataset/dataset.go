@@ -42,6 +42,8 @@ type Grid struct {
 	Components   int // the first so many fields are velocities, and the rest scalars
 	Y, Times     []float64
 	Length, Time string // units; empty if the flow is without dimensions
+	// Fractions is true if the cases end at different times. Times then holds fractions of each one's end.
+	Fractions bool
 }
 
 // Units names the unit with those powers of length and time, as in m2/s3.
@@ -75,30 +77,40 @@ func (g Grid) FieldUnits(field int) string {
 	return g.Units(0, 0)
 }
 
+// TimeAxis is the name and the unit of the axis of snapshots.
+func (g Grid) TimeAxis() (name, units string) {
+	if g.Fractions {
+		return "fraction_of_end", "1"
+	}
+	return "time", g.Units(0, 1)
+}
+
+// lineLength tells two grids of as many points apart.
+func (g Grid) lineLength() float64 { return g.Y[len(g.Y)-1] - g.Y[0] }
+
 // values is the length of one field of one realization.
 func (g Grid) values() int { return len(g.Times) * len(g.Y) }
 
-// Dataset is a directory of simulated data. Cases are filed under the ID of their random stream.
+// Paths says where a dataset's files are.
+type Paths struct {
+	Pieces                   string // a directory
+	Statistics, Realizations string // the assembled files
+}
+
+// Dataset is simulated data. Cases are filed under the ID of their random stream.
 type Dataset struct {
-	Dir string
+	Paths
 	Provenance
 	Grid
-	// Gathered names the settings that change a case's sums but not its stream.
+	// Gathered names the settings that change a case's sums but not its ID.
 	Gathered string
 }
 
-// StatisticsPath is where the assembled statistics go.
-func (d Dataset) StatisticsPath() string { return filepath.Join(d.Dir, "statistics.h5") }
-
-// RealizationsPath is where the view of the kept realizations goes.
-func (d Dataset) RealizationsPath() string { return filepath.Join(d.Dir, "realizations.h5") }
-
-// The directories of the pieces, within a dataset.
+// The directories of the pieces.
 const (
-	piecesDir  = "data"
-	casesDir   = piecesDir + "/cases"
-	shardsDir  = piecesDir + "/shards"
-	flightsDir = piecesDir + "/flights"
+	casesDir   = "cases"
+	shardsDir  = "shards"
+	flightsDir = "flights"
 )
 
 // createPiece leaves the settings out, as those of a long sweep would outweigh the piece.
@@ -153,7 +165,8 @@ func ReadProvenance(path string) (Provenance, error) {
 
 func checkVersion(path string, version int) error {
 	if version > FormatVersion {
-		return fmt.Errorf("%s has format version %d, and this Eddyline reads up to %d: use a newer one", path, version, FormatVersion)
+		return fmt.Errorf("%s has format version %d, and this Eddyline reads up to %d: use a newer one", path, version,
+			FormatVersion)
 	}
 	return nil
 }
@@ -186,7 +199,7 @@ func textChecksum(text string) int64 { return int64(crc32.Checksum([]byte(text),
 
 // eachPiece calls visit with the name of every finished file in a directory of pieces.
 func (d Dataset) eachPiece(dir string, visit func(name string) error) error {
-	folder, err := os.Open(filepath.Join(d.Dir, dir))
+	folder, err := os.Open(filepath.Join(d.Pieces, dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

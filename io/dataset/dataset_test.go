@@ -22,10 +22,16 @@ func check(t *testing.T, err error) {
 }
 
 func newDataset(t *testing.T) Dataset {
+	dir := filepath.Join(t.TempDir(), "étude 100%b")
 	d := Dataset{
-		Dir:        filepath.Join(t.TempDir(), "étude 100%b"),
+		Paths: Paths{
+			Pieces: filepath.Join(dir, "data"), Statistics: filepath.Join(dir, "statistics.h5"),
+			Realizations: filepath.Join(dir, "realizations.h5"),
+		},
 		Provenance: Provenance{"abc", 1, strings.Repeat("# long settings\n", 5000)},
-		Grid:       Grid{[]string{"u", "v"}, 2, []float64{-1, 0, 1}, []float64{0, 1}, "m", "s"},
+		Grid: Grid{
+			Fields: []string{"u", "v"}, Components: 2, Y: []float64{-1, 0, 1}, Times: []float64{0, 1}, Length: "m", Time: "s",
+		},
 	}
 	check(t, d.Prepare())
 	return d
@@ -61,7 +67,9 @@ func catalogOf(t *testing.T, d Dataset) Catalog {
 }
 
 func assemble(d Dataset, c Catalog, keep int, streams ...int64) error {
-	return d.WriteRealizations(c, Kept{Streams: streams, Keep: keep}, func(float64) error { return nil }, func() error { return nil })
+	return d.WriteRealizations(c, Kept{Streams: streams, Keep: keep}, func(float64) error {
+		return nil
+	}, func() error { return nil })
 }
 
 func TestAssembledRealizationsStandAloneAndReplaceTheirShards(t *testing.T) {
@@ -82,13 +90,14 @@ func TestAssembledRealizationsStandAloneAndReplaceTheirShards(t *testing.T) {
 	}
 	late, got := d.NewReader(before), d.NewRealization()
 	defer late.Close()
-	if check(t, late.Read(got, 1, 5)); !reflect.DeepEqual(got, numbered(d, 1, 5)) {
+	check(t, late.Read(got, 1, 5))
+	if !reflect.DeepEqual(got, numbered(d, 1, 5)) {
 		t.Errorf("a reader from before got %v", got)
 	}
 
 	alone := filepath.Join(t.TempDir(), "alone.h5")
-	check(t, os.Rename(d.RealizationsPath(), alone))
-	check(t, os.RemoveAll(d.Dir))
+	check(t, os.Rename(d.Realizations, alone))
+	check(t, os.RemoveAll(d.Pieces))
 	f := h5.Open(alone)
 	v, values := h5.OpenArray[float32](f, "v", 3, 8, 2, 3), make([]float32, 6)
 	var starts []int32
@@ -108,7 +117,8 @@ func TestAssembledRealizationsStandAloneAndReplaceTheirShards(t *testing.T) {
 		}
 	}
 	column := make([]int32, len(starts))
-	if h5.OpenArray[int32](f, "eddies/start", len(starts)).Read(column); !slices.Equal(column, starts) {
+	h5.OpenArray[int32](f, "eddies/start", len(starts)).Read(column)
+	if !slices.Equal(column, starts) {
 		t.Errorf("got the eddies %v, want %v", column, starts)
 	}
 	check(t, f.Close())
@@ -129,7 +139,8 @@ func TestTwoAssembliesOfTheSameShardsBothSucceed(t *testing.T) {
 func TestSumsOverOtherCountsAreKeptApart(t *testing.T) {
 	d := newDataset(t)
 	for _, count := range []int{40, 5000, 100} {
-		check(t, d.WriteSums(7, Header{Realizations: count, Offsets: []float64{300}, Steps: []float64{0.5}}, []int64{int64(count)}))
+		check(t, d.WriteSums(7, Header{Realizations: count, Offsets: []float64{300}, Steps: []float64{0.5}},
+			[]int64{int64(count)}))
 	}
 	check(t, d.Tidy([]int64{7}, 100))
 	inventory, err := d.Inventory()
@@ -141,7 +152,8 @@ func TestSumsOverOtherCountsAreKeptApart(t *testing.T) {
 	}
 	values := make([]int64, 1)
 	header, err := d.ReadSums(7, 5000, values)
-	if check(t, err); values[0] != 5000 || header.Offsets[0] != 300 || header.Steps[0] != 0.5 {
+	check(t, err)
+	if values[0] != 5000 || header.Offsets[0] != 300 || header.Steps[0] != 0.5 {
 		t.Errorf("got %v and %+v", values, header)
 	}
 }
@@ -178,7 +190,9 @@ func TestForeignFilesAreRefusedByName(t *testing.T) {
 		"is damaged":    func() error { return os.WriteFile(path, []byte("text"), 0o666) },
 		"no attribute":  func() error { return h5.Create(path).Close() },
 		"has the shape": func() error { return d.WriteSums(1, Header{}, make([]int64, 3)) },
-		"truncated":     func() error { return errors.Join(d.WriteSums(1, Header{}, make([]int64, 2)), os.Truncate(path, 3000)) },
+		"truncated": func() error {
+			return errors.Join(d.WriteSums(1, Header{}, make([]int64, 2)), os.Truncate(path, 3000))
+		},
 		"format version 3": func() error {
 			f := h5.Create(path)
 			h5.SetNumber(f.Attributes, "eddyline_format", int64(3))
@@ -186,7 +200,8 @@ func TestForeignFilesAreRefusedByName(t *testing.T) {
 		},
 	} {
 		check(t, write())
-		if _, err := d.ReadSums(1, 0, make([]int64, 2)); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+		if _, err := d.ReadSums(1, 0, make([]int64, 2)); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

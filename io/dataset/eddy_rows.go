@@ -13,7 +13,9 @@ const packedColumns = 6
 
 func newPackedEddies(f *h5.File) packedEddies {
 	const chunk = 4096
-	return packedEddies{h5.NewTable[int32](f, "eddies", chunk, packedColumns), h5.NewTable[float64](f, "eddy_times", chunk)}
+	return packedEddies{
+		h5.NewTable[int32](f, "eddies", chunk, packedColumns), h5.NewTable[float64](f, "eddy_times", chunk),
+	}
 }
 
 func openPackedEddies(f *h5.File) packedEddies {

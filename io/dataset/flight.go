@@ -27,7 +27,7 @@ func (f Flight) checksum(stream int64, index int) int64 {
 
 // FlightPath is the file of a realization in flight.
 func (d Dataset) FlightPath(stream int64, index int) string {
-	return filepath.Join(d.Dir, flightsDir, numberedName(stream, index))
+	return filepath.Join(d.Pieces, flightsDir, numberedName(stream, index))
 }
 
 // WriteFlight stores a realization's state in place of an earlier one.

@@ -16,34 +16,34 @@ type manifest struct {
 	Provenance
 }
 
-func manifestPath(dir string) string { return filepath.Join(dir, piecesDir, "dataset.json") }
+func (p Paths) manifest() string { return filepath.Join(p.Pieces, "dataset.json") }
 
-// ReadManifest returns what [Dataset.WriteManifest] last recorded in dir. If there is no dataset,
+// ReadManifest returns what [Dataset.WriteManifest] last recorded. If there is no dataset,
 // the error is an fs.ErrNotExist.
-func ReadManifest(dir string) (Provenance, error) {
-	text, err := os.ReadFile(manifestPath(dir))
+func (p Paths) ReadManifest() (Provenance, error) {
+	text, err := os.ReadFile(p.manifest())
 	if err != nil {
 		return Provenance{}, err
 	}
 	var m manifest
 	if err := json.Unmarshal(text, &m); err != nil {
-		return Provenance{}, fmt.Errorf("%s %w: %w", manifestPath(dir), ErrDamaged, err)
+		return Provenance{}, fmt.Errorf("%s %w: %w", p.manifest(), ErrDamaged, err)
 	}
-	return m.Provenance, checkVersion(manifestPath(dir), m.Format)
+	return m.Provenance, checkVersion(p.manifest(), m.Format)
 }
 
-// HasPieces reports whether a simulation has begun in dir.
-func HasPieces(dir string) bool { return files.Exists(filepath.Join(dir, casesDir)) }
+// HasPieces reports whether a simulation has begun.
+func (p Paths) HasPieces() bool { return files.Exists(filepath.Join(p.Pieces, casesDir)) }
 
 // WriteManifest records the dataset's settings.
 func (d Dataset) WriteManifest() error {
-	return atomicfile.WriteJSON(manifestPath(d.Dir), manifest{FormatVersion, d.Provenance})
+	return atomicfile.WriteJSON(d.manifest(), manifest{FormatVersion, d.Provenance})
 }
 
 // Prepare makes the dataset's directories, and clears them of what killed jobs left.
 func (d Dataset) Prepare() error {
-	for _, name := range []string{".", piecesDir, casesDir, shardsDir, flightsDir} {
-		dir := filepath.Join(d.Dir, name)
+	for _, name := range []string{".", casesDir, shardsDir, flightsDir} {
+		dir := filepath.Join(d.Pieces, name)
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return atomicfile.Explain(dir, err)
 		}

@@ -29,6 +29,7 @@ type assembly struct {
 
 func (d Dataset) newAssembly(path string, caseIndices, indices []int32, parameters []Column, eddies int) *assembly {
 	f := d.create(path)
+	h5.SetNumber(f.Attributes, lengthAttribute, d.lineLength())
 	cases, times, y := d.writeAxes(f, caseIndices, parameters)
 	realizations := h5.NewAxis(f, "realization", "1", indices)
 	a := &assembly{
@@ -46,7 +47,9 @@ func (d Dataset) newAssembly(path string, caseIndices, indices []int32, paramete
 
 // WriteRealization writes one realization of one case to a file of its own, in the layout of
 // realizations.h5. The parameters are those of that case alone.
-func (d Dataset) WriteRealization(path string, r *Realization, stream int64, caseIndex, index int, parameters []Column) error {
+func (d Dataset) WriteRealization(
+	path string, r *Realization, stream int64, caseIndex, index int, parameters []Column,
+) error {
 	a := d.newAssembly(path, []int32{int32(caseIndex)}, []int32{int32(index)}, parameters, len(r.Eddies))
 	a.streams.Write([]int64{stream})
 	a.counts.Write([]int32{int32(len(r.Eddies))})
@@ -83,7 +86,7 @@ func (d Dataset) WriteRealizations(c Catalog, kept Kept, goOn func(done float64)
 		return SetShardAside(err)
 	}
 
-	a := d.newAssembly(d.RealizationsPath(), indices(len(streams)), indices(kept.Keep), kept.Parameters, eddies)
+	a := d.newAssembly(d.Realizations, indices(len(streams)), indices(kept.Keep), kept.Parameters, eddies)
 	defer a.file.Discard()
 	twin := newShardName()
 	a.file.SetText("shards", strings.Join(append(c.Shards(), twin), " "))
@@ -99,7 +102,7 @@ func (d Dataset) WriteRealizations(c Catalog, kept Kept, goOn func(done float64)
 	if err != nil || !linked {
 		return err
 	}
-	return d.removeShards(c.Shards(), streams, kept.Keep)
+	return d.removeShards(append(c.Shards(), c.coarser...), streams, kept.Keep)
 }
 
 // eachRow visits the kept realizations of the cases that were run.
@@ -169,7 +172,7 @@ func (d Dataset) attachAssembled(s *shard) {
 	s.keep = h5.OpenArray[int32](f, "realization", -1).Len()
 	s.eddies = d.openEddyColumns(f)
 	for _, name := range d.Fields {
-		s.fields = append(s.fields, h5.OpenArray[float32](f, name, cases, s.keep, len(d.Times), len(d.Y)))
+		s.fields = append(s.fields, h5.OpenArray[float32](f, name, cases, s.keep, len(d.Times), -1))
 	}
 	if f.Err() != nil {
 		return
@@ -196,7 +199,7 @@ type Assembled struct {
 
 // ReadAssembled describes realizations.h5.
 func (d Dataset) ReadAssembled() (Assembled, error) {
-	f, err := open(d.RealizationsPath())
+	f, err := open(d.Realizations)
 	if err != nil {
 		return Assembled{}, err
 	}
@@ -207,15 +210,15 @@ func (d Dataset) ReadAssembled() (Assembled, error) {
 // CheckRealizations tests that realizations.h5 holds what the shards do. It calls goOn, whose error
 // ends it, after each realization.
 func (d Dataset) CheckRealizations(c Catalog, kept Kept, goOn func() error) error {
-	f, err := open(d.RealizationsPath())
+	f, err := open(d.Realizations)
 	if err != nil {
 		return err
 	}
 	defer f.Discard()
 	s := &shard{file: f}
 	d.attachAssembled(s)
-	if s.rows() != len(kept.Streams)*kept.Keep {
-		f.Fail(errors.New("it has another number of realizations than the dataset"))
+	if s.rows() != len(kept.Streams)*kept.Keep || !s.isOn(d.Grid) {
+		f.Fail(errors.New("it has another number of realizations than the dataset, or another grid"))
 	}
 	if f.Err() != nil {
 		return f.Err()

@@ -57,6 +57,18 @@ type shard struct {
 	keep   int // realizations a case, if it is assembled
 }
 
+// lengthAttribute is that of a shard's line. Shards from before a dataset's grid could grow lack it.
+const lengthAttribute = "line_length"
+
+// isOn reports whether the shard's realizations lie on a grid.
+func (s *shard) isOn(g Grid) bool {
+	if s.fields[0].Width() != len(g.Y) {
+		return false
+	}
+	return !s.file.HasAttribute(lengthAttribute) ||
+		h5.GetNumber[float64](s.file.Attributes, lengthAttribute) == g.lineLength()
+}
+
 // eddyStore is a table of eddies.
 type eddyStore interface {
 	length() int
@@ -98,6 +110,7 @@ func newShardName() string { return strings.ToLower(rand.Text()[:16]) + ".h5" }
 // CreateShard begins a shard.
 func (d Dataset) CreateShard() *ShardWriter {
 	f := d.createPiece(d.ShardPath(newShardName()))
+	h5.SetNumber(f.Attributes, lengthAttribute, d.lineLength())
 	w := &ShardWriter{shard: shard{file: f}, log: newPackedEddies(f)}
 	for _, name := range d.Fields {
 		w.fields = append(w.fields, h5.NewTable[float32](f, name, 1, len(d.Times), len(d.Y)))
@@ -141,7 +154,7 @@ func (w *ShardWriter) Close() error {
 func (w *ShardWriter) Discard() { w.file.Discard() }
 
 // ShardPath is the file of the shard with that name.
-func (d Dataset) ShardPath(name string) string { return filepath.Join(d.Dir, shardsDir, name) }
+func (d Dataset) ShardPath(name string) string { return filepath.Join(d.Pieces, shardsDir, name) }
 
 func (d Dataset) openShard(name string) (*shard, error) {
 	f, err := open(d.ShardPath(name))
@@ -165,7 +178,7 @@ func (d Dataset) attachRows(s *shard) {
 	index := h5.OpenArray[int64](s.file, "index", -1, indexColumns)
 	s.eddies = openPackedEddies(s.file)
 	for _, name := range d.Fields {
-		s.fields = append(s.fields, h5.OpenArray[float32](s.file, name, index.Len(), len(d.Times), len(d.Y)))
+		s.fields = append(s.fields, h5.OpenArray[float32](s.file, name, index.Len(), len(d.Times), -1))
 	}
 	if s.file.Err() == nil {
 		s.index = make([]int64, index.Len()*indexColumns)

@@ -28,7 +28,8 @@ func (g Grid) writeAxes(f *h5.File, caseIndices []int32, parameters []Column) (c
 	for _, p := range parameters {
 		h5.NewLabelled[float64](f, p.Name, p.Units, cases).Write(p.Values)
 	}
-	return cases, h5.NewAxis(f, "time", g.Units(0, 1), g.Times), h5.NewAxis(f, "y", g.Units(1, 0), g.Y)
+	timeName, timeUnits := g.TimeAxis()
+	return cases, h5.NewAxis(f, timeName, timeUnits, g.Times), h5.NewAxis(f, "y", g.Units(1, 0), g.Y)
 }
 
 // Statistics is a file of mean and rms profiles. Goroutines may share it.
@@ -97,6 +98,9 @@ func (s *Statistics) WriteQuantity(name string, index int, values []float64) {
 	s.quantities[name].Write(values, index)
 }
 
+// HasQuantity reports whether the file has a statistic. One from an earlier release may lack some.
+func (s *Statistics) HasQuantity(name string) bool { return s.file.Has(name) }
+
 // ReadQuantity loads a case's values of a statistic that has so many axes besides the cases.
 func (s *Statistics) ReadQuantity(dst []float64, name string, axes, index int) error {
 	s.lock.Lock()
@@ -149,7 +153,7 @@ func (s *Statistics) Discard() { s.file.Discard() }
 
 // OpenStatistics opens the dataset's statistics.h5, and returns its summaries too.
 func (d Dataset) OpenStatistics() (s *Statistics, summaries []Summary, err error) {
-	f, err := open(d.StatisticsPath())
+	f, err := open(d.Statistics)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -165,7 +169,8 @@ func (d Dataset) OpenStatistics() (s *Statistics, summaries []Summary, err error
 		return values
 	}
 	if f.Err() == nil {
-		realizations, eddies, statuses, checksums := read("realizations"), read("eddy_count_mean"), read("status"), read("checksum")
+		realizations, eddies := read("realizations"), read("eddy_count_mean")
+		statuses, checksums := read("status"), read("checksum")
 		for i := range count {
 			summaries = append(summaries, Summary{int(realizations[i]), eddies[i], int(statuses[i]), int64(checksums[i])})
 		}

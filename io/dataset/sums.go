@@ -29,12 +29,12 @@ func parseNumberedName(name string) (stream int64, number int, ok bool) {
 
 // countedPath has the count in its name, so that no file of sums ever replaces another.
 func (d Dataset) countedPath(stream int64, count int) string {
-	return filepath.Join(d.Dir, casesDir, numberedName(stream, count))
+	return filepath.Join(d.Pieces, casesDir, numberedName(stream, count))
 }
 
 // formatOnePath is a case's only file of sums in format 1.
 func (d Dataset) formatOnePath(stream int64) string {
-	return filepath.Join(d.Dir, casesDir, fmt.Sprintf("%016x.h5", stream))
+	return filepath.Join(d.Pieces, casesDir, fmt.Sprintf("%016x.h5", stream))
 }
 
 // SumsPath is the file of a case's sums over so many realizations.
@@ -139,7 +139,7 @@ func (d Dataset) Inventory() (Inventory, error) {
 	err := d.eachPiece(casesDir, func(name string) error {
 		stream, count, numbered := parseNumberedName(name)
 		if !numbered {
-			header, err := d.readSums(filepath.Join(d.Dir, casesDir, name), stream, nil)
+			header, err := d.readSums(filepath.Join(d.Pieces, casesDir, name), stream, nil)
 			if err != nil {
 				return nil
 			}

@@ -37,6 +37,10 @@ func (t *Table) Numbers(column int, factor *big.Rat) ([]float64, error) {
 	values := make([]float64, len(t.rows))
 	for i, r := range t.rows {
 		cell := r.cell(column)
+		if t.infinite && strings.EqualFold(cell, "inf") {
+			values[i] = math.Inf(1)
+			continue
+		}
 		value, isUsable := multiply(cell, factor)
 		if !isUsable {
 			return nil, fmt.Errorf("line %d has %q in %s, which is not a usable number",

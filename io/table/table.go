@@ -18,7 +18,11 @@ type Table struct {
 	separator    rune
 	width        int  // columns
 	hasEmptyEnds bool // whether any row ends in a separator
+	infinite     bool
 }
+
+// Rows is the number of rows.
+func (t *Table) Rows() int { return len(t.rows) }
 
 // Options guides [Parse].
 type Options struct {
@@ -26,6 +30,8 @@ type Options struct {
 	Sought []string
 	// Zone picks one of a file's Tecplot zones or Fluent curves, from 1. With 0 there must be only one.
 	Zone int
+	// Infinite lets [Table.Numbers] read inf.
+	Infinite bool
 }
 
 // Parse finds the table in a file's text.
@@ -43,7 +49,7 @@ func Parse(text string, options Options) (*Table, error) {
 		return nil, errors.New("no line is a row of numbers")
 	}
 
-	t := &Table{separator: separator}
+	t := &Table{separator: separator, infinite: options.Infinite}
 	first := t.firstRow(lines, sample, options.Sought)
 	t.header = lines[:first]
 	t.readRows(lines[first:])

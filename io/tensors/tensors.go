@@ -65,7 +65,9 @@ func (f File) encode(w io.Writer) error {
 		}
 		views[name], checksum = view, crc32.Update(checksum, crc32.IEEETable, data)
 	}
-	metadata := map[string]string{versionKey: strconv.Itoa(FormatVersion), checksumKey: fmt.Sprint(checksum), metadataChecksumKey: f.metadataChecksum()}
+	metadata := map[string]string{
+		versionKey: strconv.Itoa(FormatVersion), checksumKey: fmt.Sprint(checksum), metadataChecksumKey: f.metadataChecksum(),
+	}
 	maps.Copy(metadata, f.Metadata)
 	return safetensors.SerializeToWriter(views, metadata, w)
 }
@@ -98,7 +100,8 @@ func parse(contents []byte) (File, error) {
 	if version, err := strconv.Atoi(file.Metadata[versionKey]); err != nil {
 		return File{}, errors.New("was not written by Eddyline")
 	} else if version > FormatVersion {
-		return File{}, fmt.Errorf("has format version %d, and this Eddyline reads up to %d: use a newer one", version, FormatVersion)
+		return File{}, fmt.Errorf("has format version %d, and this Eddyline reads up to %d: use a newer one", version,
+			FormatVersion)
 	}
 	infos, checksum := header.Tensors(), uint32(0)
 	for _, name := range slices.Sorted(maps.Keys(infos)) {

@@ -48,7 +48,8 @@ type result struct {
 // exercise calls on all that an engine does. again names the same samples as batch.
 func (n Network) exercise(engine Engine, batch, again Batch) ([]result, error) {
 	const rate = 1e-5 // small, as Adam takes a whole step even along a gradient that is only rounding
-	output, gradient, spectral := make([]float32, len(batch.Targets)), make([]float32, n.Size()), n.layout().pointwise.offset
+	output, gradient := make([]float32, len(batch.Targets)), make([]float32, n.Size())
+	spectral := n.layout().pointwise.offset
 	if err := engine.Predict(output, batch.Inputs); err != nil {
 		return nil, err
 	} else if _, err := engine.Gradient(gradient, batch, 1); err != nil {
@@ -63,14 +64,18 @@ func (n Network) exercise(engine Engine, batch, again Batch) ([]result, error) {
 	}
 	state, err := engine.State()
 	return []result{
-		{"output", output}, {"gradient of the spectral weights", gradient[:spectral]}, {"gradient of the pointwise weights", gradient[spectral:]},
+		{"output", output}, {"gradient of the spectral weights", gradient[:spectral]},
+		{"gradient of the pointwise weights", gradient[spectral:]},
 		{"mean gradient of three steps", state.Mean}, {"network after three steps", state.Weights},
 	}, err
 }
 
 // ProbeBatch is samples that mean nothing, to check or time an engine with. Their targets are zero.
 func (n Network) ProbeBatch(samples int) Batch {
-	batch := Batch{Samples: samples, Inputs: make([]float32, samples*n.Inputs*n.Points), Targets: make([]float32, samples*n.Outputs*n.Points)}
+	batch := Batch{
+		Samples: samples, Inputs: make([]float32, samples*n.Inputs*n.Points),
+		Targets: make([]float32, samples*n.Outputs*n.Points),
+	}
 	for i := range batch.Inputs {
 		batch.Inputs[i] = float32(math.Sin(float64(i)/7) + math.Sin(float64(i)/90))
 	}

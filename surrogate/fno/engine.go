@@ -29,7 +29,9 @@ type State struct {
 
 // NewState returns the state before the first update.
 func NewState(weights []float32) *State {
-	return &State{Weights: weights, Mean: vector.Aligned[float32](len(weights)), Variance: vector.Aligned[float32](len(weights))}
+	return &State{
+		Weights: weights, Mean: vector.Aligned[float32](len(weights)), Variance: vector.Aligned[float32](len(weights)),
+	}
 }
 
 // Predictor evaluates a network. Only one goroutine may use it at a time.

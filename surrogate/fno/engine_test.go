@@ -37,7 +37,9 @@ func noise(seed uint64, n int) []float32 {
 }
 
 func randomBatch(n Network, samples int) Batch {
-	return Batch{Samples: samples, Inputs: noise(1, samples*n.Inputs*n.Points), Targets: noise(2, samples*n.Outputs*n.Points)}
+	return Batch{
+		Samples: samples, Inputs: noise(1, samples*n.Inputs*n.Points), Targets: noise(2, samples*n.Outputs*n.Points),
+	}
 }
 
 // livelyWeights are initial weights with enough added that every term matters.
@@ -151,7 +153,8 @@ func TestEmptyBatchHasNoGradient(t *testing.T) {
 	for _, engine := range []Engine{graphEngine(n, livelyWeights(n)), fusedEngine(n, livelyWeights(n), 2)} {
 		gradient := make([]float32, n.Size())
 		gradientOf(t, engine, gradient, randomBatch(n, 2))
-		if loss := gradientOf(t, engine, gradient, Batch{}); loss != 0 || slices.Min(gradient) != 0 || slices.Max(gradient) != 0 {
+		if loss := gradientOf(t, engine, gradient, Batch{}); loss != 0 || slices.Min(gradient) != 0 ||
+			slices.Max(gradient) != 0 {
 			t.Errorf("%T left a loss or a gradient", engine)
 		}
 	}
@@ -188,9 +191,12 @@ func BenchmarkArticle(b *testing.B) {
 
 // BenchmarkNetwork is the same for several numbers of points, channels and modes.
 func BenchmarkNetwork(b *testing.B) {
-	for _, size := range [][3]int{{1001, 64, 32}, {1001, 16, 16}, {1001, 20, 12}, {251, 32, 16}, {1001, 128, 64}, {4001, 64, 32}} {
+	for _, size := range [][3]int{
+		{1001, 64, 32}, {1001, 16, 16}, {1001, 20, 12}, {251, 32, 16}, {1001, 128, 64}, {4001, 64, 32},
+	} {
 		n := article
 		n.Points, n.Width, n.Modes = size[0], size[1], size[2]
-		benchmarkEngine(b, fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]), n, fusedEngine(n, n.InitialWeights(1), runtime.GOMAXPROCS(0)))
+		benchmarkEngine(b, fmt.Sprintf("%dx%dx%d", size[0], size[1], size[2]), n,
+			fusedEngine(n, n.InitialWeights(1), runtime.GOMAXPROCS(0)))
 	}
 }

@@ -160,7 +160,8 @@ func (e *FusedEngine) change(update func(span)) {
 	}
 	for _, d := range layers {
 		for tap := range d.taps {
-			kernel.Transpose(d.weight.of(e.adjoint)[(d.taps-1-tap)*d.in*d.out:], d.weight.of(weights)[tap*d.in*d.out:], d.in, d.out)
+			kernel.Transpose(d.weight.of(e.adjoint)[(d.taps-1-tap)*d.in*d.out:], d.weight.of(weights)[tap*d.in*d.out:], d.in,
+				d.out)
 		}
 	}
 }

@@ -148,7 +148,8 @@ func (p *pass) denseBackward(d dense, dx, dy []float32, x kernel.Matrix) {
 	kernel.Product(dW, dW, x.T(), dY, d.in, d.out, rows)
 	kernel.Product(dB, dB, ones, dY, 1, d.out, rows)
 	if dx != nil {
-		kernel.Product(kernel.Rows(dx, d.in), p.transform.zeros, dY, kernel.Rows(d.weight.of(p.adjoint), d.in), rows, d.in, d.out)
+		kernel.Product(kernel.Rows(dx, d.in), p.transform.zeros, dY, kernel.Rows(d.weight.of(p.adjoint), d.in), rows, d.in,
+			d.out)
 	}
 }
 
@@ -180,7 +181,8 @@ func (p *pass) fourierBackward(i int) {
 		if i > 0 {
 			kernel.Scale(cut(dx, w, from, to), p.slopes[i][from*w:])
 		}
-		kernel.Product(dW, dW, kernel.Rows(p.hidden[i].whole[from*w:], w).T(), kernel.Rows(dy.rows[from*w:], w), p.Kernel*w, w, to-from)
+		kernel.Product(dW, dW, kernel.Rows(p.hidden[i].whole[from*w:], w).T(), kernel.Rows(dy.rows[from*w:], w), p.Kernel*w,
+			w, to-from)
 	})
 }
 
@@ -196,7 +198,8 @@ func (p *pass) mix(spectrum quadrature, h, weights []float32, turn int) {
 	}
 	for mode := range p.Modes {
 		y, matrices := kernel.Rows(p.mixed[mode*w:], plane), weights[mode*2*w*w:]
-		kernel.Product(y, p.transform.zeros, kernel.Rows(spectrum[asItIs*plane+mode*w:], plane), kernel.Rows(matrices, w), 2, w, w)
+		kernel.Product(y, p.transform.zeros, kernel.Rows(spectrum[asItIs*plane+mode*w:], plane), kernel.Rows(matrices, w),
+			2, w, w)
 		kernel.Product(y, y, kernel.Rows(spectrum[turn*plane+mode*w:], plane), kernel.Rows(matrices[w*w:], w), 2, w, w)
 	}
 }

@@ -20,7 +20,8 @@ func sumOfLosses(loss Loss, output, target *Node) *Node {
 	if output.Shape().Dim(0) > 1 {
 		return ReduceAllSum(loss(output, target))
 	}
-	return MulScalar(ReduceAllSum(loss(Concatenate([]*Node{output, output}, 0), Concatenate([]*Node{target, target}, 0))), 0.5)
+	outputs, targets := Concatenate([]*Node{output, output}, 0), Concatenate([]*Node{target, target}, 0)
+	return MulScalar(ReduceAllSum(loss(outputs, targets)), 0.5)
 }
 
 // parameters cuts the flat weights into a node for each span, and remembers them so that their

@@ -26,7 +26,9 @@ func NewGraphEngine(d *Device, n Network, loss Loss, state *State) *GraphEngine 
 		for _, rows := range batch[3:] {
 			input, target = Gather(input, rows), Gather(target, rows)
 		}
-		return n.gradientGraph(weights, input, func(output *Node) *Node { return Mul(batch[0], sumOfLosses(loss, output, target)) })
+		return n.gradientGraph(weights, input, func(output *Node) *Node {
+			return Mul(batch[0], sumOfLosses(loss, output, target))
+		})
 	}
 	return &GraphEngine{
 		graphPredictor: newGraphPredictor(d, n, state.Weights), state: state,
@@ -68,14 +70,18 @@ func (e *GraphEngine) batchArguments(batch Batch, weight float32) []any {
 	if batch.Rows != nil {
 		return []any{scalar, e.held[0], e.held[1], d.give(d.upload(batch.Rows, dtypes.Int32, batch.Samples, 1))}
 	}
-	return []any{scalar, d.give(d.uploadSamples(batch.Inputs, batch.Samples, points)), d.give(d.uploadSamples(batch.Targets, batch.Samples, points))}
+	return []any{
+		scalar, d.give(d.uploadSamples(batch.Inputs, batch.Samples, points)),
+		d.give(d.uploadSamples(batch.Targets, batch.Samples, points)),
+	}
 }
 
 // advance calls a graph that replaces the state, and returns its further results.
 func (e *GraphEngine) advance(exec *Exec, rate float64, arguments ...any) []*tensors.Tensor {
 	d, s := e.device, adamStep(e.state.Step+1, rate)
 	scalars := d.uploadVector([]float32{s.MeanRate, s.VarianceRate, s.Step, s.Floor})
-	results := d.call(exec, append([]any{d.give(e.weights), d.give(e.mean), d.give(e.variance), d.give(scalars)}, arguments...)...)
+	results := d.call(exec, append([]any{d.give(e.weights), d.give(e.mean), d.give(e.variance), d.give(scalars)},
+		arguments...)...)
 	e.weights, e.mean, e.variance = results[0], results[1], results[2]
 	e.state.Step++
 	return results[3:]
@@ -84,7 +90,9 @@ func (e *GraphEngine) advance(exec *Exec, rate float64, arguments ...any) []*ten
 // Step implements [Engine], as one graph. Only the loss comes back from the device.
 func (e *GraphEngine) Step(batch Batch, weight float32, rate float64) (float64, error) {
 	var loss [1]float32
-	err := e.device.catch(func() { e.device.take(loss[:], e.advance(e.step, rate, e.batchArguments(batch, weight)...)[0]) })
+	err := e.device.catch(func() {
+		e.device.take(loss[:], e.advance(e.step, rate, e.batchArguments(batch, weight)...)[0])
+	})
 	return float64(loss[0]), err
 }
 
@@ -119,7 +127,8 @@ func (e *GraphEngine) State() (*State, error) {
 
 // Close implements [Engine].
 func (e *GraphEngine) Close() {
-	_ = e.device.catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) }) // a device that has failed has said so
+	// a device that has failed has said so
+	_ = e.device.catch(func() { free(append(e.held, e.weights, e.mean, e.variance)...) })
 	for _, exec := range []*Exec{e.predict, e.rollout, e.step, e.gradient, e.update} {
 		exec.Finalize()
 	}

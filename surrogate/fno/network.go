@@ -38,7 +38,9 @@ func (n Network) Check() error {
 		return fmt.Errorf("%d modes are more than %d points can hold: the limit is %d", n.Modes, n.Points, n.Points/2)
 	}
 	width := float64(n.Width)
-	if size := width * (float64(n.Layers)*width*(2*float64(n.Modes)+float64(n.Kernel)) + float64(n.Inputs) + float64(n.Outputs)); size > MaxParameters {
+	perLayer := width * width * (2*float64(n.Modes) + float64(n.Kernel))
+	size := float64(n.Layers)*perLayer + width*(float64(n.Inputs)+float64(n.Outputs))
+	if size > MaxParameters {
 		return fmt.Errorf("the network would have %.3g parameters, and the limit is %d", size, MaxParameters)
 	}
 	return nil
@@ -120,7 +122,10 @@ func (n Network) Tensors() []Tensor {
 	var tensors []Tensor
 	add := func(name string, d dense, rank int, weightBound, biasBound float64) {
 		tensors = append(tensors,
-			Tensor{name + ".weight", []int{d.out, d.in, d.taps}[:rank], d.weight.offset, []int{1, d.out, d.in * d.out}, -weightBound, weightBound},
+			Tensor{
+				name + ".weight", []int{d.out, d.in, d.taps}[:rank], d.weight.offset, []int{1, d.out, d.in * d.out}, -weightBound,
+				weightBound,
+			},
 			Tensor{name + ".bias", []int{d.out}, d.bias.offset, []int{1}, -biasBound, biasBound})
 	}
 	xavier := func(name string, d dense, rank int) { add(name, d, rank, math.Sqrt(6/float64(d.in+d.out)), 0) }

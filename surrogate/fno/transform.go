@@ -56,7 +56,8 @@ func (t *transform) analyse(spectrum, h []float32, scratch halves) {
 			if from > 0 {
 				start = sum
 			}
-			kernel.Product(sum, start, kernel.Rows(t.analysis[part][from:], t.half), kernel.Rows(scratch[part], w), t.modes, w, rows)
+			kernel.Product(sum, start, kernel.Rows(t.analysis[part][from:], t.half), kernel.Rows(scratch[part], w), t.modes, w,
+				rows)
 		}
 	}
 }

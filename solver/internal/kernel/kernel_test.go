@@ -49,7 +49,8 @@ func TestBoundKernels(t *testing.T) {
 		stride := cells + Window
 		u, low := values(t, 2*components*stride*Block+2), rapid.Float64Range(0, 3).Draw(t, "low")
 		classes := Classes{
-			Slope: PerClass{0.01, 0.1, 1, 0}, Viscous: PerClass{0.01, 1, 2}, Floor: PerClass{0.02, 1, 9}, Rate: PerClass{3, 2, 1},
+			Slope: PerClass{0.01, 0.1, 1, 0}, Viscous: PerClass{0.01, 1, 2}, Floor: PerClass{0.02, 1, 9},
+			Rate: PerClass{3, 2, 1},
 		}
 		sameOnEveryPath(t, func() []any {
 			fine, coarse := make([]Extent, 2*components*stride+2), make([]Extent, components*stride+2)

@@ -9,6 +9,12 @@ import "math"
 // Granule is the multiple of nodes that Diffuse, Dissipate and Accumulate work on.
 const Granule = 16
 
+// RoundUp is the first multiple from n on.
+func RoundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+// Granules rounds a number of nodes up to whole granules.
+func Granules(nodes int) int { return RoundUp(nodes, Granule) }
+
 // Margin is the number of values that kernels may read on either side of the nodes.
 const Margin = 8
 
@@ -123,7 +129,9 @@ type Band struct {
 // Window blocks from that cell on. It uses |p| ≤ min(range/6, Slope·steepest step). Component i
 // has its blocks from blocks[i·stride]. Each cell that rose is written to cells and its rise to
 // bands, which must have room for all; their number is returned.
-func raisePlain(bands []Band, cells []int, speeds []PerClass, blocks []Extent, stride, from, to int, classes *Classes) int {
+func raisePlain(
+	bands []Band, cells []int, speeds []PerClass, blocks []Extent, stride, from, to int, classes *Classes,
+) int {
 	count := 0
 	for cell := from; cell < to; cell++ {
 		var q2 PerClass

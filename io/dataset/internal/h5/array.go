@@ -50,7 +50,8 @@ func create[T Number](f *File, name string, shape []int, grows bool, adjust func
 			return err
 		}
 		// gonum's CreateDatasetWith copies the datatype and never frees the copy.
-		dataset := C.H5Dcreate2(id(f.file), cString(name), id(datatype[T]()), id(space), C.H5P_DEFAULT, id(properties), C.H5P_DEFAULT)
+		dataset := C.H5Dcreate2(id(f.file), cString(name), id(datatype[T]()), id(space), C.H5P_DEFAULT, id(properties),
+			C.H5P_DEFAULT)
 		C.H5Dclose(dataset)
 		return a.open()
 	})
@@ -92,7 +93,8 @@ func newSpace(shape []int) C.hid_t {
 }
 
 func selectBlock(space C.hid_t, start, count []int) {
-	C.H5Sselect_hyperslab(space, C.H5S_SELECT_SET, &unsigned[C.hsize_t](start)[0], nil, &unsigned[C.hsize_t](count)[0], nil)
+	C.H5Sselect_hyperslab(space, C.H5S_SELECT_SET, &unsigned[C.hsize_t](start)[0], nil, &unsigned[C.hsize_t](count)[0],
+		nil)
 }
 
 // OpenArray opens an array, which must have that shape. A length of −1 accepts any.
@@ -118,6 +120,9 @@ func OpenArray[T Number](f *File, name string, shape ...int) *Array[T] {
 
 // Len is the length of the first axis.
 func (a *Array[T]) Len() int { return a.shape[0] }
+
+// Width is the length of the last axis.
+func (a *Array[T]) Width() int { return a.shape[len(a.shape)-1] }
 
 // Size is the number of values.
 func (a *Array[T]) Size() int {

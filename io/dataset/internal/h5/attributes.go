@@ -75,6 +75,15 @@ func (a Attributes) read(name string, kind C.hid_t, value unsafe.Pointer) error 
 	return nil
 }
 
+// HasAttribute reports whether there is one of that name.
+func (a Attributes) HasAttribute(name string) (has bool) {
+	a.file.do(func() error {
+		has = C.H5Aexists(a.object, cString(name)) > 0
+		return nil
+	})
+	return has
+}
+
 // Text reads what SetText wrote.
 func (a Attributes) Text(name string) (value string) {
 	a.file.do(func() error {

@@ -34,7 +34,8 @@ type File struct {
 // Create begins a file, which takes the name path when it is closed without an error.
 func Create(path string) *File {
 	f := &File{Path: path}
-	if f.pending, f.err = atomicfile.Begin(path); f.err == nil {
+	f.pending, f.err = atomicfile.Begin(path)
+	if f.err == nil {
 		f.start(func() (*hdf5.File, error) { return hdf5.CreateFile(f.pending.Name(), hdf5.F_ACC_TRUNC) })
 	}
 	// From this version on, headers and the indices of chunks have checksums.
@@ -50,7 +51,8 @@ func Create(path string) *File {
 func Open(path string) *File {
 	f := &File{Path: path}
 	probe, err := os.Open(path) // which tells a missing or forbidden file from a damaged one
-	if f.err = err; err == nil {
+	f.err = err
+	if err == nil {
 		_ = probe.Close()
 		f.start(func() (*hdf5.File, error) { return hdf5.OpenFile(path, hdf5.F_ACC_RDONLY) })
 	}

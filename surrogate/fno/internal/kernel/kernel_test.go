@@ -42,7 +42,8 @@ func closeOnEveryPath(t *rapid.T, tolerance, amplitude float64, run func(buffer 
 
 func TestProduct(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		m, n, depth := rapid.IntRange(0, 23).Draw(t, "m"), rapid.IntRange(1, 130).Draw(t, "n"), rapid.IntRange(0, 200).Draw(t, "depth")
+		m, n, depth := rapid.IntRange(0, 23).Draw(t, "m"), rapid.IntRange(1, 130).Draw(t, "n"),
+			rapid.IntRange(0, 200).Draw(t, "depth")
 		transposed, inPlace := rapid.Bool().Draw(t, "transposed"), rapid.Bool().Draw(t, "inPlace")
 		closeOnEveryPath(t, 2e-5, 1, func(buffer func(int) []float32) {
 			c, start, a := Rows(buffer(m*(n+3)), n+3), Rows(buffer(n), 0), Rows(buffer(m*depth), depth)
@@ -59,7 +60,8 @@ func TestProduct(t *testing.T) {
 
 func TestActivations(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		n, amplitude := rapid.IntRange(0, 500).Draw(t, "n"), rapid.SampledFrom([]float64{0.1, 3, 10, 1000}).Draw(t, "amplitude")
+		n, amplitude := rapid.IntRange(0, 500).Draw(t, "n"),
+			rapid.SampledFrom([]float64{0.1, 3, 10, 1000}).Draw(t, "amplitude")
 		closeOnEveryPath(t, 5e-7, amplitude, func(buffer func(int) []float32) {
 			for _, f := range []Activation{GELU, SiLU} {
 				Activate(f, buffer(n), nil)
@@ -95,7 +97,8 @@ func TestAdam(t *testing.T) {
 
 func BenchmarkKernel(b *testing.B) {
 	const rows, width = 48, 64
-	x, y, weights := vector.Aligned[float32](rows*width), vector.Aligned[float32](rows*width), vector.Aligned[float32](width*width)
+	x, y, weights := vector.Aligned[float32](rows*width), vector.Aligned[float32](rows*width),
+		vector.Aligned[float32](width*width)
 	vector.Each(func(path vector.Path) {
 		b.Run("product/"+path.String(), func(b *testing.B) {
 			for b.Loop() {

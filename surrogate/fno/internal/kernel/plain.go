@@ -53,7 +53,8 @@ func activatePlain(f Activation, h, slope []float32) {
 			gate = 1 / (1 + math.Exp(-x))
 			derivative = gate * (1 - gate)
 		}
-		if h[i] = float32(x * gate); slope != nil {
+		h[i] = float32(x * gate)
+		if slope != nil {
 			slope[i] = float32(gate + x*derivative)
 		}
 	}

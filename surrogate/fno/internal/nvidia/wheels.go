@@ -54,5 +54,7 @@ func isOnLibraryPath(w wheel) bool {
 func pythonPath() []string {
 	// Without a Python there are no wheels, so the error says nothing new.
 	output, _ := exec.Command("python3", "-c", `import sys; print(*sys.path, sep="\n")`).Output()
-	return slices.DeleteFunc(strings.Split(string(output), "\n"), func(folder string) bool { return !filepath.IsAbs(folder) })
+	return slices.DeleteFunc(strings.Split(string(output), "\n"), func(folder string) bool {
+		return !filepath.IsAbs(folder)
+	})
 }

@@ -1,0 +1,114 @@
+package configs
+
+import (
+	"math"
+	"sync"
+
+	"eddyline/solver/flows"
+	"eddyline/solver/model"
+)
+
+// physics is what all of a config's cases share. A long table is read once, when first needed.
+type physics struct {
+	kind  flows.Kind
+	table func() *model.Table // nil without flow.profile
+	// digests names each scalar's column, if it has one.
+	digests func() map[string]string
+}
+
+func newPhysics(c *Config) *physics {
+	t := c.Flow.Table
+	table := func() *model.Table {
+		if t == nil {
+			return nil
+		}
+		flow := model.NewTable([...]model.Curve{t.curve("u"), t.curve("v"), t.curve("w")})
+		return &flow
+	}
+	digests := func() map[string]string {
+		all := map[string]string{}
+		for _, s := range c.Flow.Scalars {
+			if s.Profile == tableProfile {
+				all[s.Name] = t.curve(s.Name).Digest()
+			}
+		}
+		return all
+	}
+	return &physics{kind: c.FlowKind(), table: sync.OnceValue(table), digests: sync.OnceValue(digests)}
+}
+
+func (t Table) curve(name string) model.Curve { return model.Curve{Y: t["y"], Values: t[name]} }
+
+// Case is the solver's case at a point.
+func (l CaseList) Case(point Point) model.Case {
+	config, grid := l.config, l.GridAt(point)
+	c := model.Case{
+		Components: config.Flow.Components, Corners: config.Flow.Table["y"],
+		Points: grid.Points, Length: grid.Length,
+		End: point["end"], SpinUp: point["spin_up"], Snapshots: config.Time.Snapshots,
+		DiffusionNumber: point["diffusion_number"],
+		C:               point["c"], Z: point["z"], Beta: point["beta"],
+		Alpha: point["alpha"], MaxSize: point["max_size"],
+		Diagnostics: config.Ensemble.Diagnostics,
+	}
+	input := flows.Input{Values: point, Table: l.physics.table()}
+	for i, name := range model.VelocityNames {
+		input.Velocities[i] = config.Flow.Velocities[i].at(name, point)
+	}
+	l.physics.kind.Build(&c, input)
+	for _, scalar := range config.Flow.Scalars {
+		c.Scalars = append(c.Scalars, l.scalarAt(scalar, c, point))
+	}
+	return c
+}
+
+func (l CaseList) scalarAt(given Scalar, c model.Case, point Point) model.Scalar {
+	s := model.Scalar{Name: given.Name, Schmidt: point[given.Name+"_schmidt"], Conditions: given.at(given.Name, point)}
+	traits := c.Traits()
+	for side, end := range s.Ends {
+		// A wall's node stands for half a cell, so both walls must be told that they are walls.
+		if s.HasWall() && end.Kind == model.Closed && traits.Velocities[0].Ends[side].Kind != model.Closed {
+			s.Ends[side] = model.Flux(0)
+		}
+	}
+	if given.Profile == tableProfile {
+		s.Initial = l.config.Flow.Table.curve(given.Name).At
+	} else {
+		s.Initial = flows.ScalarProfiles[given.Profile](c, s.Conditions)
+	}
+	// The first release keyed the streams of its scalars on their computed values.
+	isReleased := traits.KeyedOnEnd && c.Start == nil && s.Isolated() && given.Profile != uniformProfile
+	if !isReleased {
+		s.Shape = given.Profile + l.physics.digests()[given.Name]
+	}
+	return s
+}
+
+// GridAt is the grid that the case at a point computes on.
+func (l CaseList) GridAt(point Point) model.Grid {
+	grid := model.Grid{Points: int(point["points"]), Length: point["length"]}
+	if l.physics.kind.Units != nil {
+		grid.Length = l.physics.kind.Defaults.Length
+	}
+	return grid
+}
+
+// Grid is that of the dataset: the longest of the cases' lines, at the finest of their spacings.
+// It also reports whether all cases compute on that very grid.
+func (l CaseList) Grid() (grid model.Grid, shared bool) {
+	count, at := l.Extremes()
+	first := l.GridAt(at(0))
+	length, spacing := first.Length, first.Spacing()
+	shared = true
+	for i := range count {
+		own := l.GridAt(at(i))
+		length, spacing = max(length, own.Length), min(spacing, own.Spacing())
+		shared = shared && own == first
+	}
+	if shared {
+		return first, true
+	}
+	const tooMany = 1 << 31 // which the checks refuse
+	spacings := min(tooMany, math.Ceil(length/spacing-1e-6))
+	return model.Grid{Points: int(spacings) + 1, Length: length}, false
+}

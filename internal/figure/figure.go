@@ -1,0 +1,106 @@
+// Package figure describes line plots as data, which the report's page draws without knowing what
+// they show.
+package figure
+
+import (
+	"math"
+	"strconv"
+)
+
+// Figure is one plot. Its texts may hold <sub> and <sup>.
+type Figure struct {
+	ID      string `json:"id"` // also the name of its downloads
+	Title   string `json:"title"`
+	Caption string `json:"caption"`
+	X       Axis   `json:"x"`
+	Y       Axis   `json:"y"`
+	Lines   []Line `json:"lines"`
+}
+
+// Axis is one of a figure's two.
+type Axis struct {
+	Text     string    `json:"text"`
+	Log      bool      `json:"log,omitempty"`
+	FromZero bool      `json:"fromZero,omitempty"`
+	Range    []float64 `json:"range,omitempty"` // nil to fit the lines
+}
+
+// Line is one curve.
+type Line struct {
+	Name     string `json:"name"`
+	X        Values `json:"x"`
+	Y        Values `json:"y"`
+	Colour   string `json:"colour"`
+	Dashed   bool   `json:"dashed,omitempty"`
+	Unlisted bool   `json:"unlisted,omitempty"` // in the legend
+}
+
+// The colours are Okabe and Ito's, which the colour-blind can tell apart.
+const (
+	Black  = "#000000"
+	Blue   = "#0072b2"
+	Green  = "#009e73"
+	Orange = "#d55e00"
+)
+
+// Palette tells a few lines apart.
+var Palette = []string{Black, Blue, Green, Orange}
+
+// Sequence runs from early to late.
+var Sequence = []string{"#440154", "#3b528b", "#21918c", "#5ec962", "#c2b800"}
+
+// Values is the coordinates of a line's points. Those that are not finite leave a gap.
+type Values []float64
+
+// MarshalJSON writes seven digits of each.
+func (v Values) MarshalJSON() ([]byte, error) {
+	text := []byte{'['}
+	for i, value := range v {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			text = append(text, "null"...)
+		} else {
+			text = strconv.AppendFloat(text, value, 'g', 7, 64)
+		}
+	}
+	return append(text, ']'), nil
+}
+
+// Map returns f of each value.
+func Map(values []float64, f func(float64) float64) []float64 {
+	mapped := make([]float64, len(values))
+	for i, value := range values {
+		mapped[i] = f(value)
+	}
+	return mapped
+}
+
+// Pick returns the values at some indices.
+func Pick(values []float64, indices []int) []float64 {
+	picked := make([]float64, len(indices))
+	for k, i := range indices {
+		picked[k] = values[i]
+	}
+	return picked
+}
+
+// Thin returns at most about that many indices of [0, n), evenly spaced and with both ends.
+func Thin(n, most int) []int {
+	var indices []int
+	stride := (n - 2 + most - 1) / (most - 1)
+	for i := 0; i < n-1; i += stride {
+		indices = append(indices, i)
+	}
+	return append(indices, n-1)
+}
+
+// Thinned returns the line with at most about that many points.
+func (l Line) Thinned(most int) Line {
+	if len(l.X) > most {
+		indices := Thin(len(l.X), most)
+		l.X, l.Y = Pick(l.X, indices), Pick(l.Y, indices)
+	}
+	return l
+}

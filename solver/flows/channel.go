@@ -1,0 +1,140 @@
+package flows
+
+import (
+	"fmt"
+	"math"
+
+	"eddyline/internal/figure"
+	"eddyline/solver/flows/reference"
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
+)
+
+func init() {
+	const reTau = 587.19 // that of the DNS on which the constants were calibrated
+	defaults := NewChannel(reTau, pointsBetweenWalls(reTau))
+	defaults.Diagnostics = true
+	register(Kind{
+		Name: "channel",
+		Parameters: []Parameter{
+			{Name: "re_tau", Default: reTau, Low: 1, High: 1e5, Units: "1", Meaning: "friction Reynolds number"},
+		},
+		Defaults:     defaults,
+		Realizations: 16,
+		Points:       func(v Values) int { return pointsBetweenWalls(v["re_tau"]) },
+		Units:        &Units{Y: "y / h", Time: "t u<sub>τ</sub> / h"},
+		Table:        MayStartFrom,
+		Build: func(c *model.Case, in Input) {
+			c.Flow, c.Start = Channel{ReTau: in.Values["re_tau"]}, in.Table
+			c.Viscosity = 1 / in.Values["re_tau"]
+		},
+		Figures: channelFigures,
+	})
+}
+
+// Channel is the flow between two walls, from rest. Lengths are in half-heights and velocities
+// in friction velocities, so the line has length 2 and the viscosity is 1/ReTau.
+type Channel struct{ ReTau float64 }
+
+// NewChannel returns the settings under which the channel matches DNS at Re_τ = 587.19, on 1201
+// points. Keep that spacing of about one wall unit at other Re_τ.
+func NewChannel(reTau float64, points int) model.Case {
+	return model.Case{
+		Flow: Channel{ReTau: reTau}, Viscosity: 1 / reTau, Components: 3,
+		Points: points, Length: 2,
+		End: 500, SpinUp: 100, Snapshots: 250, DiffusionNumber: 0.4,
+		C: 9, Z: 450, Beta: math.Inf(1), Alpha: 2.0 / 3, MaxSize: 1.0 / 3,
+	}
+}
+
+// Initial is rest.
+func (Channel) Initial(int, float64) float64 { return 0 }
+
+// Scale is the centre velocity by the logarithmic law.
+func (c Channel) Scale() float64 { return 2.5*math.Log1p(c.ReTau) + 5.5 }
+
+// Thickness is that of the layer at each wall.
+func (c Channel) Thickness() float64 { return wallLayer / c.ReTau }
+
+// Traits declares no-slip walls, and the pressure gradient that balances a wall stress of 1.
+func (c Channel) Traits() model.Traits {
+	return model.Traits{
+		Velocities: [3]model.Conditions{model.Walls(0, 0, model.Source{Rate: 1}), model.Walls(0, 0), model.Walls(0, 0)},
+		Symmetry:   model.Mirrored,
+		Range:      c.Scale(),
+		KeyedOnEnd: true,
+	}
+}
+
+func (c Channel) String() string { return fmt.Sprintf("channel re_tau=%v", c.ReTau) }
+
+// Quantities leaves out re_tau, which is the channel's parameter.
+func (Channel) Quantities(setup *model.Setup) []statistics.Quantity {
+	skinFriction := statistics.Number("skin_friction", statistics.Unit{}, func(e *statistics.Ensemble) float64 {
+		bulk := e.BulkVelocity()
+		return 2 / (bulk * bulk)
+	})
+	return append([]statistics.Quantity{bulkVelocity, skinFriction}, statistics.Nusselt(setup)...)
+}
+
+func channelFigures(v View) []figure.Figure {
+	reTau := 1 / v.Viscosity
+	data := reference.NearestChannel(reTau)
+	dns, wall := data.Columns(), newWallView(v, 1)
+	caption := dnsCaption(data)
+	dnsYPlus := figure.Map(dns["y"], func(y float64) float64 { return y * data.ReTau })
+
+	mean := wall.meanVelocity()
+	mean.Caption = caption
+	mean.Lines = append(mean.Lines, dnsLine(mean.Lines[0], dnsYPlus, dns["u"]))
+
+	rms := wall.fluctuations()
+	rms.Caption = caption + " ODT treats v and w alike."
+	for _, line := range rms.Lines {
+		rms.Lines = append(rms.Lines, dnsLine(line, dnsYPlus, figure.Map(dns[line.Name+line.Name], math.Sqrt)))
+	}
+
+	figures := []figure.Figure{mean, rms}
+	if v.Diagnostics {
+		stress := wall.stress()
+		stress.Caption = caption + " The total should be 1 − y/h."
+		byEddies := figure.Map(dns["uv"], func(uv float64) float64 { return -uv })
+		stress.Lines = append(stress.Lines, dnsLine(stress.Lines[0], dns["y"], byEddies))
+		figures = append(figures, stress)
+	}
+	for _, field := range wall.scalarsThroughWall() {
+		figures = append(figures, withHeatedDNS(wall.meanScalar(field), v.Field(field), reTau))
+	}
+	return figures
+}
+
+// withHeatedDNS adds the DNS to a scalar's figure, if there is one of that set-up.
+func withHeatedDNS(f figure.Figure, scalar model.Field, reTau float64) figure.Figure {
+	isNear := func(d reference.Data) bool { return math.Abs(reTau/d.ReTau-1) < 0.1 }
+	isEvenlyHeated := len(scalar.Sources) == 1 && !scalar.Sources[0].FollowsU && scalar.SourceRate() != 0
+	if !isEvenlyHeated || scalar.Ends[0].Kind != model.FixedValue || scalar.Ends[0] != scalar.Ends[1] {
+		return f
+	}
+	if isNear(reference.Patel) && scalar.Schmidt == 1 {
+		dns := reference.Patel.Columns()
+		yPlus := figure.Map(dns["y"], func(y float64) float64 { return y * reference.Patel.ReTau })
+		f.Caption += " " + dnsCaption(reference.Patel)
+		f.Lines = append(f.Lines, dnsLine(f.Lines[0], yPlus, dns["theta"]))
+	}
+	dns := reference.KimMoin.Columns()
+	theta := dns[fmt.Sprint("T_pr", scalar.Schmidt)]
+	if isNear(reference.KimMoin) && theta != nil {
+		f.Caption += " " + dnsCaption(reference.KimMoin)
+		f.Lines = append(f.Lines, dnsLine(f.Lines[0], dns["y_plus"], theta))
+	}
+	return f
+}
+
+func dnsCaption(d reference.Data) string {
+	return fmt.Sprintf("Dashed: DNS at a friction Reynolds number of %.0f, by %s.", d.ReTau, d.Credit)
+}
+
+// dnsLine is the DNS's counterpart of one of our lines. It leaves out the point on the wall.
+func dnsLine(ours figure.Line, x, y []float64) figure.Line {
+	return figure.Line{Name: ours.Name + ", DNS", X: x[1:], Y: y[1:], Colour: ours.Colour, Dashed: true, Unlisted: true}
+}

@@ -1,0 +1,91 @@
+// Package flows holds the flows that a config can name, a file each. A file has the flow's physics,
+// as a [model.Flow], and registers the [Kind] that the schema, the stages and the report go by.
+package flows
+
+import (
+	"maps"
+	"slices"
+
+	"eddyline/internal/figure"
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
+)
+
+// Kind is a value of flow.kind.
+type Kind struct {
+	Name string
+	// Parameters are the flow's own keys under [flow], from the one that a sweep varies slowest.
+	Parameters []Parameter
+	// Defaults holds the grid, the times and the constants that a config need not give.
+	Defaults     model.Case
+	Realizations int
+	// Points, if not nil, chooses a case's points when the config leaves that to the flow.
+	Points func(Values) int
+	// Units is nil for a flow in SI. One in its own units has no grid.length to set.
+	Units *Units
+	Table TableUse
+	// WallDefaults, if not nil, lets a config give the velocities ends and sources. Its constants
+	// are the defaults if they then have a wall.
+	WallDefaults *model.Case
+
+	// Build completes a case, whose grid, times and constants are set.
+	Build func(c *model.Case, in Input)
+	// Figures, if not nil, draws a case for the report.
+	Figures func(View) []figure.Figure
+}
+
+// Parameter is a number that a config may set or sweep.
+type Parameter struct {
+	Name      string
+	Default   float64
+	Low, High float64 // zero for any positive value
+	Units     string
+	Meaning   string
+}
+
+// Values holds parameters by name.
+type Values = map[string]float64
+
+// Units labels the axes of a flow without dimensions.
+type Units struct{ Y, Time string }
+
+// TableUse says what a flow does with flow.profile.
+type TableUse int
+
+// The uses of a table.
+const (
+	NoTable      TableUse = iota
+	MayStartFrom          // it replaces the initial state
+	NeedsTable            // it is the flow
+)
+
+// Input is what a config says of one case's flow.
+type Input struct {
+	Values     Values
+	Table      *model.Table // nil without flow.profile
+	Velocities [model.MaxComponents]model.Conditions
+}
+
+// View is one case's results, for its figures.
+type View struct {
+	*model.Setup
+	Y, Times  []float64
+	TimeLabel string
+	Mean      statistics.Trajectory
+	Predicted statistics.Trajectory // a surrogate's mean; it has no fields if there is none
+	// Curves holds the quantities that lie along at most one axis, by name.
+	Curves map[string][]float64
+}
+
+var kinds = map[string]Kind{}
+
+func register(kind Kind) { kinds[kind.Name] = kind }
+
+// Names lists all kinds.
+func Names() []string { return slices.Sorted(maps.Keys(kinds)) }
+
+// Named returns the kind of that name, or the zero Kind.
+func Named(name string) Kind { return kinds[name] }
+
+// viscosity is the parameter of every flow in SI.
+var viscosity = Parameter{Name: "viscosity", Default: 4e-5, Units: "m2/s", Meaning: "kinematic viscosity, m²/s"}

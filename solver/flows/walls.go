@@ -1,0 +1,140 @@
+package flows
+
+import (
+	"math"
+
+	"eddyline/internal/figure"
+	"eddyline/solver/model"
+	"eddyline/solver/statistics"
+)
+
+// This file has what the flows between walls share.
+
+// wallLayer is the thickness, in wall units, that holds the spacing to its limit.
+const wallLayer = model.FewestSpacings * model.MostWallUnits
+
+// pointsBetweenWalls gives the spacing that the constants belong to. That is about one wall unit:
+// 1201 points at Re_τ = 587.19.
+func pointsBetweenWalls(reTau float64) int { return max(17, 2*int(math.Round(600*reTau/587.19))+1) }
+
+var (
+	bulkVelocity = statistics.Number("bulk_velocity", statistics.Speed, (*statistics.Ensemble).BulkVelocity)
+	reTau        = statistics.Number("re_tau", statistics.Unit{}, (*statistics.Ensemble).ReTau)
+)
+
+// wallFigures draws a flow in the units of its measured friction, if it has a wall at each side.
+func wallFigures(v View) []figure.Figure {
+	measured := v.Curves["re_tau"]
+	if measured == nil || measured[0] == 0 {
+		return nil
+	}
+	wall := newWallView(v, measured[0]*v.Viscosity/(v.Length/2))
+	figures := []figure.Figure{wall.meanVelocity(), wall.fluctuations()}
+	if v.Diagnostics {
+		figures = append(figures, wall.stress())
+	}
+	for _, field := range wall.scalarsThroughWall() {
+		figures = append(figures, wall.meanScalar(field))
+	}
+	return figures
+}
+
+// wallView is the half of a line that is next to the lower wall.
+type wallView struct {
+	View
+	friction float64 // u_τ
+	nodes    []int   // that are drawn: all near the wall, and fewer further out
+	distance []float64
+}
+
+func newWallView(v View, friction float64) wallView {
+	w := wallView{View: v, friction: friction}
+	wall := 0
+	for v.Y[wall] < -v.Length/2*(1+1e-9) { // the dataset's line may be longer than the case's
+		wall++
+	}
+	for j := wall + 1; v.Y[j] <= 0; j += 1 + (j-wall)/50 {
+		w.nodes = append(w.nodes, j)
+		w.distance = append(w.distance, v.Y[j]+v.Length/2)
+	}
+	return w
+}
+
+// line draws the size of (profile − origin)/unit over y⁺.
+func (w wallView) line(name string, profile []float64, origin, unit float64, colour string) figure.Line {
+	return figure.Line{
+		Name: name, Colour: colour,
+		X: figure.Map(w.distance, func(y float64) float64 { return y * w.friction / w.Viscosity }),
+		Y: figure.Map(figure.Pick(profile, w.nodes), func(x float64) float64 { return math.Abs((x - origin) / unit) }),
+	}
+}
+
+func (w wallView) axis() figure.Axis {
+	middle := w.Length / 2 * w.friction / w.Viscosity
+	return figure.Axis{Text: "y<sup>+</sup>", Log: true, Range: []float64{0.9, max(2, middle)}}
+}
+
+func (w wallView) meanVelocity() figure.Figure {
+	u := w.Curves["u_time_mean"]
+	return figure.Figure{
+		ID: "wall-law", Title: "Mean velocity in wall units", Caption: "Relative to the lower wall.",
+		X: w.axis(), Y: figure.Axis{Text: "u<sup>+</sup>"},
+		Lines: []figure.Line{w.line("time mean", u, u[w.nodes[0]-1], w.friction, figure.Black)},
+	}
+}
+
+func (w wallView) fluctuations() figure.Figure {
+	f := figure.Figure{
+		ID: "wall-rms", Title: "Fluctuations in wall units",
+		X: w.axis(), Y: figure.Axis{Text: "rms / u<sub>τ</sub>"},
+	}
+	for i, name := range model.VelocityNames[:w.Components] {
+		f.Lines = append(f.Lines, w.line(name, w.Curves[name+"_time_rms"], 0, w.friction, figure.Palette[i]))
+	}
+	return f
+}
+
+// stress needs the diagnostics.
+func (w wallView) stress() figure.Figure {
+	u, flux := w.Curves["u_time_mean"], w.Curves["u_flux_time_mean"]
+	wallStress := w.friction * w.friction
+	x := figure.Map(w.distance, func(y float64) float64 { return y / (w.Length / 2) })
+	byEddies := figure.Line{Name: "by eddies", X: x, Colour: figure.Blue}
+	viscous := figure.Line{Name: "viscous", X: x, Colour: figure.Green}
+	total := figure.Line{Name: "total", X: x, Colour: figure.Black}
+	for _, j := range w.nodes {
+		shear := w.Viscosity * (u[j+1] - u[j-1]) / (w.Y[j+1] - w.Y[j-1])
+		byEddies.Y = append(byEddies.Y, -flux[j]/wallStress)
+		viscous.Y = append(viscous.Y, shear/wallStress)
+		total.Y = append(total.Y, (shear-flux[j])/wallStress)
+	}
+	return figure.Figure{
+		ID: "stress", Title: "Shear stress",
+		X: figure.Axis{Text: "distance from the wall / h"}, Y: figure.Axis{Text: "stress / wall stress"},
+		Lines: []figure.Line{byEddies, viscous, total},
+	}
+}
+
+// scalarsThroughWall lists the scalars that the lower wall does not insulate.
+func (w wallView) scalarsThroughWall() []int {
+	var fields []int
+	for field := w.Components; field < w.FieldCount(); field++ {
+		end := w.Field(field).Ends[model.Lower]
+		if end.Kind == model.FixedValue || end.Value != 0 {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func (w wallView) meanScalar(field int) figure.Figure {
+	name := w.Field(field).Name
+	profile := w.Curves[name+"_time_mean"]
+	flux := statistics.TimeMean(w.Case, w.Curves[name+"_lower_wall_flux"])[0]
+	return figure.Figure{
+		ID: name + "-wall-law", Title: "Mean " + name + " in wall units",
+		Caption: "The difference from the lower wall, over the flux through it divided by the friction velocity.",
+		X:       w.axis(), Y: figure.Axis{Text: name + "<sup>+</sup>"},
+		Lines: []figure.Line{w.line("time mean", profile, profile[w.nodes[0]-1], flux/w.friction, figure.Black)},
+	}
+}

@@ -1,0 +1,71 @@
+package model
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Curve is values at rising positions Y. It is linear between them, and constant beyond.
+type Curve struct{ Y, Values []float64 }
+
+// At interpolates the curve. An empty one is zero.
+func (c Curve) At(y float64) float64 {
+	if len(c.Values) == 0 {
+		return 0
+	}
+	i, _ := slices.BinarySearch(c.Y, y)
+	if i == 0 || i == len(c.Y) {
+		return c.Values[max(i-1, 0)]
+	}
+	return c.Values[i-1] + (c.Values[i]-c.Values[i-1])*(y-c.Y[i-1])/(c.Y[i]-c.Y[i-1])
+}
+
+// Digest names the curve by its numbers.
+func (c Curve) Digest() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, c))) }
+
+func (c Curve) steepestSlope() float64 {
+	steepest := 0.0
+	for i := 1; i < len(c.Values); i++ {
+		steepest = max(steepest, math.Abs(c.Values[i]-c.Values[i-1])/(c.Y[i]-c.Y[i-1]))
+	}
+	return steepest
+}
+
+// Table is a flow whose initial velocities are given as numbers.
+type Table struct {
+	components       [MaxComponents]Curve
+	scale, thickness float64
+	name             string
+}
+
+// NewTable returns the flow with those curves for u, v and w.
+func NewTable(components [MaxComponents]Curve) Table {
+	t := Table{components: components, thickness: math.Inf(1)}
+	t.name = fmt.Sprintf("profile %x", sha256.Sum256(fmt.Append(nil, components)))
+	widest, steepest := 0.0, 0.0
+	for _, c := range components {
+		if len(c.Values) == 0 {
+			continue
+		}
+		t.scale = max(t.scale, slices.Max(c.Values), -slices.Min(c.Values))
+		widest = max(widest, Spread(c.Values))
+		steepest = max(steepest, c.steepestSlope())
+	}
+	if steepest > 0 {
+		t.thickness = 5 * widest / steepest
+	}
+	return t
+}
+
+// Initial interpolates the table.
+func (t Table) Initial(component int, y float64) float64 { return t.components[component].At(y) }
+
+// Scale is the largest value in the table.
+func (t Table) Scale() float64 { return t.scale }
+
+// Thickness is the width of the jet whose edge is as steep as the table's steepest.
+func (t Table) Thickness() float64 { return t.thickness }
+
+func (t Table) String() string { return t.name }

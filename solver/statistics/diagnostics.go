@@ -1,0 +1,105 @@
+package statistics
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eddyline/solver/model"
+)
+
+// diagnostics lists what the accounts of a line and the histograms of its eddies give.
+func diagnostics(setup *model.Setup) []Quantity {
+	var all []Quantity
+	add := func(name string, unit Unit, of func(e *Ensemble) []float64) {
+		timeMean := func(e *Ensemble) []float64 { return TimeMean(e.Case, of(e)) }
+		all = append(all,
+			Quantity{Name: name, Axes: []Axis{Time, Y}, Unit: unit, Of: of},
+			Quantity{Name: name + "_time_mean", Axes: []Axis{Y}, Unit: unit, Of: timeMean})
+	}
+	add("dissipation", Unit{Length: 2, Time: -3}, (*Ensemble).energyLoss)
+	for field := range setup.FieldCount() {
+		f := setup.Field(field)
+		add(f.Name+"_flux", UnitOf(f).Times(Speed), func(e *Ensemble) []float64 { return e.eddyFlux(field) })
+		if !f.IsVelocity {
+			add(f.Name+"_dissipation", Unit{Time: -1}, func(e *Ensemble) []float64 { return e.squareLoss(field) })
+		}
+	}
+	return append(all,
+		Quantity{Name: "eddies_by_size", Axes: []Axis{Size}, Of: (*Ensemble).eddiesBySize},
+		Quantity{Name: "eddies_by_place", Axes: []Axis{Y}, PerNode: true, Of: (*Ensemble).eddiesByPlace})
+}
+
+// account is the mean of a row of the sums, along [time, y].
+func (e *Ensemble) account(row int) []float64 {
+	values := make([]float64, (e.Snapshots+1)*e.Points)
+	for snapshot := range e.Snapshots + 1 {
+		e.Sums.Mean(values[snapshot*e.Points:][:e.Points], snapshot, row)
+	}
+	return values
+}
+
+// eddyFlux is the mean flux of a field by eddies, along [time, y]. A node has the mean of its two faces.
+func (e *Ensemble) eddyFlux(field int) []float64 {
+	factor := e.Spacing() / e.Interval()
+	flux := e.account(carriedRow(e.Setup, field))
+	for profile := range slices.Chunk(flux, e.Points) {
+		below := 0.0
+		for j, above := range profile {
+			profile[j] = factor * (below + above) / 2
+			below = above
+		}
+	}
+	return flux
+}
+
+// squareLoss is the mean rate at which diffusion destroys a field's square, along [time, y].
+func (e *Ensemble) squareLoss(field int) []float64 {
+	loss := e.account(dissipatedRow(e.Setup, field))
+	floats.Scale(1/e.Interval(), loss)
+	return loss
+}
+
+// energyLoss is the same for the kinetic energy.
+func (e *Ensemble) energyLoss() []float64 {
+	loss := e.squareLoss(0)
+	for component := 1; component < e.Components; component++ {
+		floats.Add(loss, e.squareLoss(component))
+	}
+	floats.Scale(0.5, loss)
+	return loss
+}
+
+// histograms counts eddies by their size and by their middle node.
+func (s *Sums) histograms() (sizes, places []int64) {
+	all := s.Values[(s.setup.Snapshots+1)*rowCount(s.setup)*limbs*s.width:]
+	return all[:s.width], all[s.width:][:s.width]
+}
+
+func (s *Sums) countEddies(log []model.Eddy) {
+	sizes, places := s.histograms()
+	for i := range log {
+		if log[i].Time >= s.setup.SpinUp {
+			sizes[(log[i].Size-model.SmallestEddy)/3]++
+			places[log[i].Start+log[i].Size/2]++
+		}
+	}
+}
+
+func (e *Ensemble) eddiesBySize() []float64 {
+	sizes, _ := e.Sums.histograms()
+	return e.perRealization(sizes[:len(e.Grid().EddySizes())])
+}
+
+func (e *Ensemble) eddiesByPlace() []float64 {
+	_, places := e.Sums.histograms()
+	return e.perRealization(places[:e.Points])
+}
+
+func (e *Ensemble) perRealization(counts []int64) []float64 {
+	values := make([]float64, len(counts))
+	for i, count := range counts {
+		values[i] = float64(count) / float64(e.Sums.Count(Realizations))
+	}
+	return values
+}

@@ -1,0 +1,76 @@
+package statistics
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eddyline/solver/model"
+)
+
+// Regrid carries results from the nodes that a case computes on to those of a dataset. It
+// interpolates linearly, and gives NaN beyond the case's line. Between equal grids it returns its
+// arguments themselves.
+type Regrid struct{ From, To model.Grid }
+
+// Profiles takes values along […, y].
+func (r Regrid) Profiles(values []float64) []float64 {
+	if r.From == r.To {
+		return values
+	}
+	rows, last := len(values)/r.From.Points, r.From.Points-1
+	regridded := make([]float64, rows*r.To.Points)
+	for j, y := range r.To.Y() {
+		place := y/r.From.Spacing() + float64(last)/2 // in nodes
+		nearest := math.Round(place)
+		if math.Abs(place-nearest) < 1e-8 { // so that a node on both grids keeps its value
+			place = nearest
+		}
+		left := min(max(0, int(place)), last-1)
+		share := place - float64(left)
+		if share < 0 || share > 1 {
+			share = math.NaN()
+		}
+		for row := range rows {
+			pair := values[row*r.From.Points+left:]
+			value := pair[0] + share*(pair[1]-pair[0])
+			if share == 1 {
+				value = pair[1]
+			}
+			regridded[row*r.To.Points+j] = value
+		}
+	}
+	return regridded
+}
+
+// Trajectory regrids every field.
+func (r Regrid) Trajectory(t Trajectory) Trajectory {
+	regridded := Trajectory{Points: r.To.Points}
+	for _, values := range t.Fields {
+		regridded.Fields = append(regridded.Fields, r.Profiles(values))
+	}
+	return regridded
+}
+
+// Moments regrids the mean and the rms.
+func (r Regrid) Moments(m Moments) Moments {
+	return Moments{Mean: r.Trajectory(m.Mean), RMS: r.Trajectory(m.RMS)}
+}
+
+// Quantity computes a quantity on the ensemble's own nodes, and then regrids it.
+func (r Regrid) Quantity(q Quantity, e *Ensemble) []float64 {
+	values := q.Of(e)
+	if r.From == r.To || len(q.Axes) == 0 {
+		return values
+	}
+	switch q.Axes[len(q.Axes)-1] {
+	case Y:
+		values = r.Profiles(values)
+		if q.PerNode {
+			floats.Scale(r.To.Spacing()/r.From.Spacing(), values)
+		}
+	case Size: // the case has no eddies of more nodes than its own
+		values = append(values, make([]float64, q.Len(r.To, 1)-len(values))...)
+	}
+	return values
+}

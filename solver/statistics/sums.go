@@ -1,0 +1,187 @@
+// Package statistics gathers the realizations of an ensemble in integer [Sums], and derives from
+// them its [Moments], its further quantities and its validity.
+package statistics
+
+import (
+	"math"
+	"math/bits"
+
+	"gonum.org/v1/gonum/floats"
+
+	"eddyline/internal/threads"
+	"eddyline/internal/vector"
+	"eddyline/solver/internal/kernel"
+	"eddyline/solver/model"
+)
+
+// Tally names a count that is kept over the realizations of an ensemble.
+type Tally int
+
+// The tallies.
+const (
+	Realizations   Tally = iota
+	Eddies               // of all realizations
+	SmallestEddies       // that cover 6 nodes
+	LongEddies           // that cover over half the line
+	Overflows            // snapshots of a field with a value that the sums cannot hold
+	tallies
+)
+
+// Sums holds the statistics of an ensemble as integers. Integers add up alike in any order, so
+// the result does not depend on how realizations were shared among threads, ranks or restarts.
+//
+// Each value is rounded once, to an integer q of 32 bits. The sums hold up to 2³¹ realizations.
+type Sums struct {
+	// Values is Σq, Σ(q² mod 2³²) and Σ⌊q²/2³²⌋ as [snapshot, row, 3, node]. The rows are those of
+	// [model.Line.Rows], with the nodes rounded up to a multiple of 16. Then come any histograms,
+	// and the tallies. Ensembles combine by adding Values.
+	Values []int64
+	// Rounding may be replaced while the sums are empty, to read or to add to stored ones.
+	Rounding Rounding
+
+	setup   *model.Setup
+	width   int       // of a row
+	shifted []float64 // scratch: a row less its offset
+}
+
+// limbs is the number of integers that the sums hold for each value.
+const limbs = 3
+
+// rowCount is the number of rows that a snapshot has.
+func rowCount(setup *model.Setup) int {
+	if setup.Diagnostics {
+		return 3 * setup.FieldCount()
+	}
+	return setup.FieldCount()
+}
+
+func carriedRow(setup *model.Setup, field int) int    { return setup.FieldCount() + field }
+func dissipatedRow(setup *model.Setup, field int) int { return 2*setup.FieldCount() + field }
+
+// SumValues is the length of a case's [Sums.Values].
+func SumValues(setup *model.Setup) int {
+	rows := (setup.Snapshots + 1) * rowCount(setup) * limbs
+	if setup.Diagnostics {
+		rows += 2 // the histograms
+	}
+	return rows*kernel.Granules(setup.Points) + int(tallies)
+}
+
+// NewSums returns the sums of no realizations. It reuses the memory of old, which may be nil.
+func NewSums(setup *model.Setup, old *Sums) *Sums {
+	s := &Sums{Rounding: NewRounding(setup), setup: setup, width: kernel.Granules(setup.Points)}
+	if old != nil && len(old.Values) == SumValues(setup) {
+		s.Values = old.Values
+		clear(s.Values)
+	} else {
+		s.Values = vector.Aligned[int64](SumValues(setup))
+	}
+	return s
+}
+
+func (s *Sums) limbs(snapshot, row int) (sum, low, high []int64) {
+	all := s.Values[(snapshot*rowCount(s.setup)+row)*limbs*s.width:]
+	return all[:s.width], all[s.width:][:s.width], all[2*s.width:][:s.width]
+}
+
+func (s *Sums) tally(t Tally) *int64 { return &s.Values[len(s.Values)-int(tallies-t)] }
+
+// Case is the case that the sums are of.
+func (s *Sums) Case() model.Case { return s.setup.Case }
+
+// Count returns a tally.
+func (s *Sums) Count(t Tally) int { return int(*s.tally(t)) }
+
+// MeanEddies is the number of eddies a realization.
+func (s *Sums) MeanEddies() float64 { return float64(s.Count(Eddies)) / float64(s.Count(Realizations)) }
+
+// Observe adds one snapshot of a realization.
+func (s *Sums) Observe(snapshot int, line *model.Line) {
+	for field, padded := range line.Padded {
+		s.add(snapshot, field, padded[kernel.Margin:][:s.width])
+	}
+	for field := range line.Carried {
+		s.add(snapshot, carriedRow(s.setup, field), line.Carried[field])
+		s.add(snapshot, dissipatedRow(s.setup, field), line.Dissipated[field])
+	}
+}
+
+func (s *Sums) add(snapshot, row int, values []float64) {
+	offset := s.Rounding.Offsets[row]
+	if offset != 0 {
+		s.shifted = append(s.shifted[:0], values...)
+		values = s.shifted
+		floats.AddConst(-offset, values)
+	}
+	clear(values[s.setup.Points:]) // what kernels leave past the end must not reach the sums
+	sum, low, high := s.limbs(snapshot, row)
+	fits := kernel.Accumulate(sum, low, high, values, 1/s.Rounding.Steps[row])
+	if !fits {
+		*s.tally(Overflows)++
+	}
+}
+
+// Finish counts a realization whose snapshots have all been observed.
+func (s *Sums) Finish(log []model.Eddy) {
+	if s.setup.Diagnostics {
+		s.countEddies(log)
+	}
+	*s.tally(Realizations)++
+	*s.tally(Eddies) += int64(len(log))
+	for i := range log {
+		if log[i].Size == model.SmallestEddy {
+			*s.tally(SmallestEddies)++
+		}
+		if 2*log[i].Size > s.setup.Points {
+			*s.tally(LongEddies)++
+		}
+	}
+}
+
+// Absorb moves the realizations of others into s and leaves them empty, on a thread for each.
+func (s *Sums) Absorb(others ...*Sums) {
+	threads.Split(len(s.Values), 1+len(others), func(_, from, to int) {
+		values := s.Values[from:to]
+		for _, other := range others {
+			for i, value := range other.Values[from:to] {
+				if value != 0 { // pages of still fluid are then never written
+					values[i] += value
+					other.Values[from+i] = 0
+				}
+			}
+		}
+	})
+}
+
+// Mean writes the ensemble mean of a field at a snapshot to dst.
+func (s *Sums) Mean(dst []float64, snapshot, field int) {
+	sum, _, _ := s.limbs(snapshot, field)
+	offset := s.Rounding.Offsets[field]
+	divisor := float64(s.Count(Realizations)) / s.Rounding.Steps[field]
+	for j := range dst {
+		dst[j] = offset + float64(sum[j])/divisor
+	}
+}
+
+// RMS writes the root mean square about the mean, √(N·Σq² − (Σq)²)/N, to dst. The difference is
+// formed exactly, in 128 bits.
+func (s *Sums) RMS(dst []float64, snapshot, field int) {
+	sum, low, high := s.limbs(snapshot, field)
+	n := uint64(s.Count(Realizations))
+	divisor := float64(n) / s.Rounding.Steps[field]
+	for j := range dst {
+		if low[j]|high[j] == 0 && n > 0 {
+			dst[j] = 0
+			continue
+		}
+		// top and bottom are the two halves of N·Σq², and then of the difference.
+		squaresLow, carry := bits.Add64(uint64(high[j])<<32, uint64(low[j]), 0)
+		top, bottom := bits.Mul64(squaresLow, n)
+		top += (uint64(high[j])>>32 + carry) * n
+		magnitude := uint64(max(sum[j], -sum[j]))
+		meanTop, meanBottom := bits.Mul64(magnitude, magnitude)
+		bottom, borrow := bits.Sub64(bottom, meanBottom, 0)
+		top -= meanTop + borrow
+		dst[j] = math.Sqrt(float64(top)*0x1p64+float64(bottom)) / divisor
+	}
+}
