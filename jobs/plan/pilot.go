@@ -79,7 +79,7 @@ func runPilot(ctx context.Context, plan *solver.Plan, limit time.Duration) pilot
 		return pilot{seconds: paused.Seconds / share, eddies: float64(len(paused.Log)) / share, share: share}
 	}
 	if ctx.Err() == nil && made.Seconds < pilotTime.Seconds() {
-		made = computeFor(ctx, plan, configs.MaxRealizations, pilotTime+2*time.Duration(made.Seconds*float64(time.Second)))
+		made = computeFor(ctx, plan, int(math.Ceil(pilotTime.Seconds()/made.Seconds)), pilotsTime)
 	}
 	count := float64(made.Sums.Count(statistics.Realizations))
 	p := pilot{seconds: made.Seconds / count, eddies: made.Sums.MeanEddies(), share: 1}

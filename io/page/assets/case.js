@@ -207,7 +207,7 @@ function drawErrors({ run, field, case: chosen }) {
 function describedAxis({ text, log, fromZero, range }, values) {
   if (!log) return { text, range, rangemode: fromZero ? "tozero" : "normal" };
   const [low, high] = range ?? extent([values.filter((value) => value > 0)]);
-  const dtick = high / low < 300 ? "D2" : undefined; // ticks at 1, 2 and 5
+  const dtick = high / low > 10 && high / low < 300 ? "D2" : undefined; // ticks at 1, 2 and 5
   return { ...logAxis(text), dtick, range: range?.map(Math.log10) };
 }
 
