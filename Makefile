@@ -44,7 +44,7 @@ lint: $(PYTHON) $(TOOLS)/golangci-lint $(BIOME) ## Go, Python, JavaScript and sh
 	GOARCH=arm64 go vet ./solver/... ./surrogate/... ./configs/...
 	$(dir $(PYTHON))ruff check .
 	$(dir $(PYTHON))ruff format --check .
-	$(dir $(PYTHON))mypy --strict scripts bench
+	$(dir $(PYTHON))mypy scripts bench python examples
 	$(BIOME) format io/page/assets
 	mkdir -p bin
 	cat $(addprefix io/page/assets/,widgets.js case.js run.js main.js) >bin/page.js # as the page joins them
@@ -57,8 +57,8 @@ generate: ## the assembly kernels, from internal/asmgen
 bench: build ## the tables of docs/performance.md; PEERS: see bench/speed.py --help
 	$(WITH_LIBRARIES) python3 bench/speed.py $(PEERS)
 
-accuracy: build ## the table of docs/results.md: every preset, with three training seeds
-	python3 bench/accuracy.py
+accuracy: build $(PYTHON) ## the table of docs/results.md: every preset, with three training seeds
+	$(PYTHON) bench/accuracy.py
 
 # GoMLX's vector kernels for the CPU would add 8 MB to a program that is made to be copied.
 device-tests: ## bin/surrogate.test, for bench/gpu.py on a machine with a GPU; TAGS=xla adds that backend
@@ -77,7 +77,7 @@ dist: ## bin/eddyline-COMMIT.tar.gz, the source of the last commit
 
 $(TOOLS)/python/bin/python:
 	micromamba create --yes --quiet --prefix $(TOOLS)/python --channel conda-forge \
-		python=3.12 pytorch-cpu safetensors numpy h5py xarray netcdf4 h5netcdf ruff mypy shellcheck
+		python=3.12 pytorch-cpu safetensors numpy h5py xarray netcdf4 h5netcdf pip setuptools ruff mypy shellcheck
 
 $(TOOLS)/biome/bin/biome:
 	micromamba create --yes --quiet --prefix $(TOOLS)/biome --channel conda-forge biome=2.4

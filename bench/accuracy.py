@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import profiles
 from common import EDDYLINE, print_table, timed
 
-RUNS = ["scenario1", "scenario2", "scenario3", "statistics", "statistics --set ensemble.realizations=40", "hybrid"]
+JUDGED = "--set evaluation.between=16 --set evaluation.converged=25000"
+RUNS = ["scenario1", "scenario2", "scenario3", "hybrid", f"statistics {JUDGED}", "profiles"]
 
 
 def run(line: str, seed: int, directory: Path) -> dict[str, Any]:
@@ -41,6 +43,8 @@ def error_rows(results: dict[str, list[dict[str, Any]]]) -> Iterator[list[object
             yield [f"`{line}`", comparison, *ours, " / ".join(f"{error:.3f}" for error in cited)]
             if rms := median(runs, "errors", comparison, "u_rms"):
                 yield ["", "… its rms", rms, median(runs, "errors", comparison, "v_rms"), ""]
+            if covered := median(runs, "coverage", comparison, "u"):
+                yield ["", "… its coverage", covered, "", ""]
             for method in runs[0]["yardsticks"][comparison]:
                 yield [
                     "",
@@ -63,6 +67,7 @@ def main(directory: Path) -> None:
     )
     rows = ([".".join(keys), *(median(runs, *keys) for runs in results.values())] for keys in entries)
     print_table(" | ".join(["", *RUNS]), rows)
+    profiles.report(profiles.SHAPES, sorted(directory.glob("profiles-*/model.safetensors")), directory / "shapes")
 
 
 if __name__ == "__main__":

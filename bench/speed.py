@@ -105,6 +105,10 @@ def fresh(out: Path, *words: object, repeats: int = 5) -> Cost:
     return sorted(costs)[repeats // 2]
 
 
+NINE_JETS = ["jet", "--set=flow.velocity=[6,10,14]", "--set=flow.width=[0.006,0.01,0.014]"]
+NINE_JETS += ["--set=ensemble.realizations=1000"]
+
+
 def raw_write(path: Path, size: int) -> float:
     block, times = os.urandom(1 << 20), []
     for _ in range(5):
@@ -128,8 +132,8 @@ def command_rows(results: Results, scratch: Path) -> Iterator[list[object]]:
     write = raw_write(scratch / "raw", sum(path.stat().st_size for path in data.rglob("*.h5")))
     yield ["`simulate scenario2`", *cost, f"{360 * realization:.3g} + {write:.3g} for a raw write"]
     yield [
-        "`simulate statistics`",
-        *fresh(scratch / "large", EDDYLINE, "simulate", "statistics", *one, repeats=1),
+        "`simulate`, 9 cases of 1,000",
+        *fresh(scratch / "large", EDDYLINE, "simulate", *NINE_JETS, *one, repeats=1),
         9000 * realization,
     ]
     for line in (["verify", data], ["status", data], ["plan", "scenario2", "--out", data]):
@@ -138,21 +142,21 @@ def command_rows(results: Results, scratch: Path) -> Iterator[list[object]]:
     yield ["`run scenario2`", *fresh(scratch / "run", EDDYLINE, "run", "scenario2", *one, repeats=1), kernels]
 
     timed(EDDYLINE, "train", "statistics", "--data", data, "--out", model, "--set", "training.epochs=1")
-    for name, suffix, velocity, profiles, *flags in (
-        ("1 case", "h5", "9", 100),
-        ("1 case", "csv", "9", 100),
-        ("100 cases", "h5", "{from=6,to=14,count=100}", 10_000),
-        ("10,000 cases at 1 time", "h5", "{from=6,to=14,count=10000}", 10_000, "--time", "0.1"),
+    for name, suffix, velocity, *flags in (
+        ("1 case", "h5", "9"),
+        ("1 case", "csv", "9"),
+        ("100 cases", "h5", "{from=6,to=14,count=100}"),
+        ("10,000 cases at 1 time", "h5", "{from=6,to=14,count=10000}", "--time", "0.1"),
     ):
         words = ["--set", f"flow.velocity={velocity}", "--set", "flow.width=0.009", "--out", scratch / f"p.{suffix}"]
         cost = timed(EDDYLINE, "predict", model / "model.safetensors", *words, *flags, *one)
-        yield [f"`predict`, {name}, .{suffix}", *cost, profiles * forward]
+        yield [f"`predict`, {name}, .{suffix}", *cost, ""]
 
 
 def efficiency_rows(scratch: Path) -> Iterator[list[object]]:
     """Two ranks, and two threads, against two independent processes that each do the whole work."""
     for name, line in (
-        ("simulate, 63 cases of 1,000", ["simulate", "statistics", "--set", "flow.velocity={from=6,to=14,count=21}"]),
+        ("simulate, 63 cases of 1,000", ["simulate", *NINE_JETS, "--set=flow.velocity={from=6,to=14,count=21}"]),
         ("train scenario 2", ["train", "scenario2", "--data", scratch / "data"]),
     ):
         with ThreadPoolExecutor() as pool:

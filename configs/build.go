@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ func build(given entries, overrides []string) (*Config, error) {
 	c.settle(given)
 	if err := c.assignCases(given, overridden); err != nil {
 		return nil, fmt.Errorf("%s: %s %w", given[casesKey].origin, casesKey, err)
+	}
+	if !given.has(epochsKey) {
+		c.chooseEpochs()
 	}
 	return c, errors.Join(c.conflicts()...)
 }
@@ -110,4 +114,16 @@ func (c *Config) settle(given entries) {
 		c.Ensemble.Keep = max(1, c.Surrogate.Realizations)
 	}
 	c.Ensemble.Keep = min(c.Ensemble.Keep, c.Ensemble.Realizations)
+}
+
+// chooseEpochs gives a kind that asks for it its steps, however many samples there are.
+func (c *Config) chooseEpochs() {
+	const fewest, most = 10, 1000
+	defaults := c.Surrogate.Kind.Spec().Defaults
+	if defaults.Steps == nil {
+		return
+	}
+	steps := defaults.Steps(c.caseCount() * float64(c.Ensemble.Realizations))
+	perEpoch := c.caseCount() * float64(c.Time.Snapshots) / float64(defaults.Batch)
+	c.Training.Epochs = int(min(most, max(fewest, math.Round(steps/perEpoch))))
 }

@@ -38,7 +38,9 @@ func (c *Config) conflicts() []error {
 	}
 	grid, _ := cases.Grid()
 	found.check(!slices.Contains(c.HeldOut(), false), "surrogate.hold_out and hold_out_fraction leave no case to train on")
-	found.check(s.Modes > grid.Points/2, "surrogate.modes must be at most half of grid.points, not %d", s.Modes)
+	hasOwnPoints := s.Kind.Spec().KnowsItsError
+	found.check(!hasOwnPoints && s.Modes > grid.Points/2,
+		"surrogate.modes must be at most half of grid.points, not %d", s.Modes)
 	found.check(s.Kind.Spec().SingleCase && cases.Len() > 1,
 		"surrogate.kind %s learns a single case, and the sweep has %d", s.Kind, cases.Len())
 	if c.NeedsRealizations() {
@@ -48,6 +50,8 @@ func (c *Config) conflicts() []error {
 	}
 	return found
 }
+
+var errTooManyValues = fmt.Errorf("the fields × grid.points × (time.snapshots + 1) are over the limit of %d", MaxValues)
 
 // CheckCases refuses a sweep that is too large, repeats a case, or has one that the solver cannot run.
 func (c *Config) CheckCases() error {
@@ -59,13 +63,16 @@ func (c *Config) CheckCases() error {
 			grid.Points, MaxPoints)
 	}
 	if fields*grid.Points*(c.Time.Snapshots+1) > MaxValues {
-		return fmt.Errorf("the fields × grid.points × (time.snapshots + 1) are over the limit of %d", MaxValues)
+		return errTooManyValues
 	}
 	if first, second, found := cases.repeated(); found {
 		return fmt.Errorf("cases %d and %d of the sweep are the same: %s", first, second, c.Describe(cases.At(first)))
 	}
 	return c.eachExtreme(func(point Point, physics model.Case) error {
 		err := physics.Check()
+		if fields*physics.Points*(physics.Snapshots+1) > MaxValues {
+			err = errTooManyValues
+		}
 		if err == nil && c.HasSurrogate() { // which sees every case on the dataset's grid
 			err = physics.On(grid).Check()
 		}

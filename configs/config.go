@@ -45,8 +45,8 @@ type Config struct {
 		HoldOutFraction                 float64
 	}
 	Training struct {
-		Epochs, Batch, Seed int
-		LearningRate        float64
+		Epochs, Batch, Seed      int
+		LearningRate, Validation float64
 		kinds.Recipe
 		Device string
 		TF32   bool
@@ -103,8 +103,11 @@ func newConfig(flow flows.Kind, surrogate kinds.Kind) *Config {
 	s.Channels, s.Modes, s.Layers, s.Kernel = network.Channels, network.Modes, network.Layers, network.Kernel
 	s.Realizations = network.Realizations
 	t.Epochs, t.Batch, t.LearningRate, t.Recipe = network.Epochs, network.Batch, network.LearningRate, network.Recipe
-	t.Device = "auto"
+	t.Validation, t.Device = network.Validation, "auto"
 	c.Evaluation.Converged, c.Evaluation.Cases = 10000, 8
+	if d.SpinUp > 0 { // one realization of a steady flow is itself a long average, and as costly
+		c.Evaluation.Converged = 32
+	}
 	c.Evaluation.Between, c.Evaluation.Sampled = network.Between, network.Sampled
 	return c
 }

@@ -152,14 +152,15 @@ func TestLostCaseIsNamedWithItsCause(t *testing.T) {
 }
 
 func TestOnlyGrowthIsNoRegression(t *testing.T) {
-	old := mustLoad(t, "statistics")
+	const jets = "flow.velocity=[6, 10, 14]"
+	old := mustLoad(t, "jet", jets, "ensemble.realizations=1000")
 	for override, key := range map[string]string{
 		"flow.velocity={from=6, to=14, count=5}": "", "flow.viscosity=[8e-5, 4e-5]": "", "ensemble.realizations=2000": "",
-		"ensemble.keep=2": "", "training.epochs=1": "",
+		"ensemble.keep=2": "", "surrogate.kind=mean": "",
 		"flow.velocity=[10, 14, 18]": "flow.velocity", "ensemble.realizations=999": "ensemble.realizations",
 		"ensemble.keep=0": "ensemble.keep", "ensemble.seed=1": "ensemble.seed", "eddies.c=11": "eddies.c",
 	} {
-		found := mustLoad(t, "statistics", override).Losses(old, never)
+		found := mustLoad(t, "jet", jets, "ensemble.realizations=1000", override).Losses(old, never)
 		if (key == "") != (found == nil) || key != "" && !strings.HasPrefix(found[0], key) {
 			t.Errorf("%s: got %v", override, found)
 		}

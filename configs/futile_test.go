@@ -11,7 +11,7 @@ func TestFutileSettingsAreRefused(t *testing.T) {
 		"scenario2 training.rollout_share=0.1":   "training.rollout_share does not apply",
 		"statistics surrogate.realizations=4":    "surrogate.realizations does not apply",
 		"statistics evaluation.sampled=10":       "evaluation.sampled does not apply",
-		"hybrid evaluation.between=4":            "only to mean, statistics: remove it, or set it to 0",
+		"hybrid evaluation.between=4":            "only to mean, profiles, statistics: remove it, or set it to 0",
 		"scenario1 evaluation.between=4":         "evaluation.between does not apply",
 		"scenario3 evaluation.converged=200":     "evaluation.converged does not apply",
 		"scenario3 evaluation.cases=2":           "evaluation.cases does not apply",
@@ -24,7 +24,7 @@ func TestFutileSettingsAreRefused(t *testing.T) {
 		"statistics eddies.beta=[1,2,inf] surrogate.hold_out={beta=inf}": "eddies.beta between 1 and inf",
 		"scenario2 flow.scalars={name='dye'}":                            "mean cannot learn flow.scalars",
 		"channel surrogate.kind=hybrid":                                  "cannot learn a flow with walls",
-		"statistics surrogate.channels=1024":                             "lower surrogate.channels",
+		"scenario2 surrogate.channels=1024":                              "lower surrogate.channels",
 	} {
 		words := strings.Fields(line)
 		_, err := Load(words[0], words[1:], "")

@@ -96,6 +96,9 @@ func (l CaseList) GridAt(point Point) model.Grid {
 // Grid is that of the dataset: the longest of the cases' lines, at the finest of their spacings.
 // It also reports whether all cases compute on that very grid.
 func (l CaseList) Grid() (grid model.Grid, shared bool) {
+	if kind := l.physics.kind; kind.FilePoints > 0 {
+		return model.Grid{Points: kind.FilePoints, Length: kind.Defaults.Length}, false
+	}
 	count, at := l.Extremes()
 	first := l.GridAt(at(0))
 	length, spacing := first.Length, first.Spacing()

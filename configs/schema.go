@@ -33,6 +33,7 @@ const (
 	haltonKey        = "sweep.halton"
 	casesKey         = "sweep.cases"
 	realizationsKey  = "ensemble.realizations"
+	epochsKey        = "training.epochs"
 	surrogateKindKey = "surrogate.kind"
 	// SeedKey chooses the random numbers, and no physics.
 	SeedKey = "ensemble.seed"
@@ -94,7 +95,7 @@ func (c *Config) runSettings() []setting {
 	points := setting{pointsKey, &c.Grid.Points, wholeBetween(16, MaxPoints), "nodes on the line"}
 	if c.FlowKind().Points != nil {
 		points.rule.choices = []string{automatic}
-		points.meaning += "; auto gives each case a spacing of about one wall unit"
+		points.meaning += "; auto lets the flow choose them for each case"
 	}
 	all := []setting{points}
 	if c.FlowKind().Units == nil {
@@ -138,10 +139,11 @@ func (c *Config) surrogateSettings() []setting {
 		{"surrogate.hold_out", &s.HoldOut, ownFormat, "cases left out of training, by their parameters"},
 		{"surrogate.hold_out_fraction", &s.HoldOutFraction, between(0, 0.9), "share of all cases left out as well"},
 
-		{"training.epochs", &t.Epochs, between(1, 1e6), "passes over the samples"},
+		{epochsKey, &t.Epochs, between(1, 1e6), "passes over the samples"},
 		{"training.batch", &t.Batch, between(1, 65536), "samples a step, over all ranks"},
 		{"training.learning_rate", &t.LearningRate, positive, "Adam's, at the start of the cosine schedule"},
 		{"training.seed", &t.Seed, seed, "of the initial weights and the order of the samples"},
+		{kinds.ValidationKey, &t.Validation, between(0, 0.5), "share of the training cases that only choose the best epoch"},
 		{kinds.RolloutKey, &t.RolloutShare, between(0, 1), "share of a batch that starts from the model's rollout"},
 		{kinds.ResidualKey, &t.ResidualWeight, zeroOrMore, "weight of the PDE residual in the loss"},
 		{"training.device", &t.Device, devices, "cpu, cpu-graph (GoMLX alone), cuda, or auto: any GPU that is ours"},

@@ -27,6 +27,7 @@ type Request struct {
 	Overrides []string
 	Out, Data string // Data is empty, or another run's directory
 	Retrain   bool   // replace a model that was trained on other settings or data
+	From      string // a model whose weights to start from
 	Drop      bool   // let the sweep leave out cases that are finished
 }
 
@@ -94,7 +95,7 @@ func (j *Job) Simulation() simulate.Input {
 
 // Training is the input of [train.Run].
 func (j *Job) Training() train.Input {
-	return train.Input{Sweep: j.Sweep, Out: j.Out, Devices: j.devices, Retrain: j.request.Retrain}
+	return train.Input{Sweep: j.Sweep, Out: j.Out, Devices: j.devices, Retrain: j.request.Retrain, From: j.request.From}
 }
 
 // Planning is the input of [plan.Run], and of a scaling study.

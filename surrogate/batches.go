@@ -13,6 +13,7 @@ type batches struct {
 	task    kinds.Task
 	network fno.Network
 	size    int
+	learnt  int // samples; the others are for validation
 	seed    uint64
 	held    bool // by the engine, so that a batch only names them
 
@@ -21,7 +22,7 @@ type batches struct {
 	buffer     fno.Batch
 }
 
-func (b *batches) perEpoch() int { return (b.task.Samples + b.size - 1) / b.size }
+func (b *batches) perEpoch() int { return (b.learnt + b.size - 1) / b.size }
 
 // sampleBytes is the size of one sample's input and target.
 func (b *batches) sampleBytes() int {
@@ -33,28 +34,40 @@ func (b *batches) sampleBytes() int {
 func (b *batches) share(step int, ranks Ranks) (batch fno.Batch, weight float32, err error) {
 	epoch := step / b.perEpoch()
 	if b.order == nil || epoch != b.orderEpoch {
-		b.order, b.orderEpoch = rand.New(rand.NewPCG(b.seed, 1+uint64(epoch))).Perm(b.task.Samples), epoch
+		b.order, b.orderEpoch = rand.New(rand.NewPCG(b.seed, 1+uint64(epoch))).Perm(b.learnt), epoch
 	}
 	first := step % b.perEpoch() * b.size
 	indices := b.order[first:min(first+b.size, len(b.order))]
-	from, to := threads.Share(len(indices), ranks.Rank(), ranks.Size())
-	weight = 1 / float32(len(indices))
+	batch, err = b.shareOf(indices, ranks, epoch, rand.NewPCG(^b.seed, uint64(step)))
+	return batch, 1 / float32(len(indices)), err
+}
 
+// validationShare returns a rank's part of the batch of validation samples from one on. It is the
+// same in every epoch.
+func (b *batches) validationShare(first int, ranks Ranks) (fno.Batch, error) {
+	indices := make([]int, min(b.size, b.task.Samples-first))
+	for i := range indices {
+		indices[i] = first + i
+	}
+	return b.shareOf(indices, ranks, 0, rand.NewPCG(0, uint64(first)))
+}
+
+func (b *batches) shareOf(indices []int, ranks Ranks, epoch int, random *rand.PCG) (batch fno.Batch, err error) {
+	from, to := threads.Share(len(indices), ranks.Rank(), ranks.Size())
 	if b.held {
 		for _, index := range indices[from:to] {
 			batch.Rows = append(batch.Rows, int32(index))
 		}
 		batch.Samples = len(batch.Rows)
-		return batch, weight, nil
+		return batch, nil
 	}
-	draws, random := make([]kinds.Draw, to), rand.NewPCG(^b.seed, uint64(step))
+	draws := make([]kinds.Draw, to)
 	for i := range draws {
 		draws[i] = kinds.Draw{
 			Index: indices[i], Epoch: epoch, Position: float64(i) / float64(len(indices)), Random: random.Uint64(),
 		}
 	}
-	batch, err = b.fill(draws[from:])
-	return batch, weight, err
+	return b.fill(draws[from:])
 }
 
 func (b *batches) fill(draws []kinds.Draw) (fno.Batch, error) {

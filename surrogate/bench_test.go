@@ -8,6 +8,7 @@ import (
 	"eddyline/internal/threads"
 	"eddyline/solver/uniform"
 	"eddyline/surrogate/fno"
+	"eddyline/surrogate/kinds"
 )
 
 // firstOfTwo is a rank whose partner adds nothing, and takes no time.
@@ -28,7 +29,7 @@ func BenchmarkScenario2(b *testing.B) {
 			b.Run(fmt.Sprint(way.name, batch), func(b *testing.B) {
 				_, trainer := newTrainerOf(b, Mean, articlesShape, set, scenario2Options(batch*way.ranks.Size(), device),
 					way.ranks, nil)
-				trainer.batches.task.Samples = 1536 // leaves no smaller batch
+				trainer.batches.learnt = 1536 // leaves no smaller batch
 				start := time.Now()
 				takeSteps(b, trainer, 1)
 				first := time.Since(start)
@@ -82,11 +83,16 @@ func BenchmarkPredictions(b *testing.B) {
 	set, heldOut, _ := scenario2(b)
 	for _, kind := range []Kind{Mean, Statistics, Hybrid} {
 		shape := articlesShape
-		if kind == Hybrid {
-			shape = fno.Network{Width: 16, Modes: 16, Layers: 4, Kernel: 5}
+		if kind != Mean {
+			d := kind.Spec().Defaults
+			shape = fno.Network{Width: d.Channels, Modes: d.Modes, Layers: d.Layers, Kernel: d.Kernel}
 		}
 		model, err := NewModel(kind, shape, set.Cases)
 		check(b, err)
+		if kind == Statistics {
+			_, err = model.Task(set, kinds.Recipe{}) // which gives it its frame
+			check(b, err)
+		}
 		model.Weights = model.Network.InitialWeights(1)
 		for i := range model.Weights {
 			model.Weights[i] /= 10 // so that nothing runs away

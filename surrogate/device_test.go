@@ -102,26 +102,20 @@ func TestLongSumsRepeat(t *testing.T) {
 }
 
 // counted is data that counts the profiles read.
-type counted struct {
-	kinds.Data
-	reads int
-}
-
-func (c *counted) Profile(dst []float64, at Address) error {
-	c.reads++
-	return c.Data.Profile(dst, at)
-}
-
 func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 	set, _ := simulate(t, 4, 6)
-	data := &counted{Data: set.Data}
-	set.Data = data
+	reads := 0
 	for _, kind := range kinds.All() {
 		trainWith := func(room int) (*Trainer, []float32) {
 			options, on := smallOptions(kind, 5), *graphDevice()
 			on.Room, options.Batch, options.Device = room, 7, &on
 			_, trainer := newTrainer(t, kind, set, options, Alone{}, nil)
-			data.reads = 0
+			fill := trainer.batches.task.Fill
+			trainer.batches.task.Fill = func(d kinds.Draw, input, target kinds.Sample) error {
+				reads++
+				return fill(d, input, target)
+			}
+			reads = 0
 			takeSteps(t, trainer, 10)
 			return trainer, stateOf(t, trainer).Weights
 		}
@@ -129,8 +123,8 @@ func TestSamplesStayOnTheDeviceIfTheyFit(t *testing.T) {
 		needed := trainer.Samples() * trainer.batches.sampleBytes()
 		for room, fits := range map[int]bool{needed - 1: false, needed: true, 100 * needed: true} {
 			stays := fits && !trainer.batches.task.Fresh
-			if _, got := trainWith(room); stays != (data.reads == 0) || !(gap(got, want) < tolerance()) {
-				t.Errorf("%s with room for %d of %d bytes: %d reads, and weights differ by %.2g", kind, room, needed, data.reads,
+			if _, got := trainWith(room); stays != (reads == 0) || !(gap(got, want) < tolerance()) {
+				t.Errorf("%s with room for %d of %d bytes: %d reads, and weights differ by %.2g", kind, room, needed, reads,
 					gap(got, want))
 			}
 		}

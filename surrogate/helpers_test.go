@@ -120,6 +120,7 @@ func stateOf(t testing.TB, trainer *Trainer) *fno.State {
 	check(t, err)
 	return &fno.State{
 		Weights: slices.Clone(s.Weights), Mean: slices.Clone(s.Mean), Variance: slices.Clone(s.Variance), Step: s.Step,
+		Best: s.Best, BestLoss: s.BestLoss,
 	}
 }
 

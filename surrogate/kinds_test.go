@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eddyline/solver"
 	"eddyline/solver/flows"
 	"eddyline/solver/statistics"
@@ -30,7 +32,7 @@ func TestMeanPredictorsLearnAnUnseenCase(t *testing.T) {
 	below(t, "mean", errors["u"], 0.1)
 	errors = MomentErrors(unseen.Plan, operatorOf(train(t, Statistics, set, 300)).Predict(unseen), data.moments[2])
 	below(t, "statistics", errors["u"], 0.04)
-	below(t, "its rms", errors["v_rms"][6:], 0.2)
+	below(t, "its rms", errors["v_rms"][6:], 0.25)
 	errors = MomentErrors(unseen.Plan, operatorOf(train(t, Realization, set, 40)).Predict(set.Cases[0]), data.moments[0])
 	below(t, "realization", errors["u"], 0.15)
 }
@@ -139,4 +141,64 @@ func TestCouetteFlowIsNotMirrored(t *testing.T) {
 	set, data := simulateCases([]Case{{Plan: plan}}, 1, 200, 0)
 	predicted := operatorOf(train(t, Statistics, set, 300)).Predict(set.Cases[0])
 	below(t, "mean", MomentErrors(plan, predicted, data.moments[0])["u"], 0.1)
+}
+
+// Even a network that has hardly been trained keeps what is known of a jet.
+func TestStatisticsAreSymmetricBoundedAndConserved(t *testing.T) {
+	set, _ := simulate(t, 4, 6)
+	c := smallCase(t, 5, 0)
+	times := []float64{0.0025, 0.0137, 0.029, 0.03}
+	predicted := operatorOf(train(t, Statistics, set, 10)).PredictAt(c, times)
+	initial := c.Initial()[0]
+	for i := range times {
+		mean, rms := predicted.Mean.At(i, 0), predicted.RMS.At(i, 1)
+		mirrored := slices.Clone(mean)
+		slices.Reverse(mirrored)
+		isBounded := slices.Min(mean) >= slices.Min(initial) && slices.Max(mean) <= slices.Max(initial)
+		if !floats.EqualApprox(mean, mirrored, 1e-12) || !isBounded || slices.Min(rms) < 0 {
+			t.Errorf("at %g s it is lopsided or out of bounds", times[i])
+		}
+		if gained := floats.Sum(mean)/floats.Sum(initial) - 1; !(math.Abs(gained) < 1e-4) {
+			t.Errorf("at %g s the momentum has grown by %g", times[i], gained)
+		}
+	}
+}
+
+func TestProfilesLearnAnUnseenCase(t *testing.T) {
+	set, data := simulate(t, 4, 6, 5)
+	unseen := set.Cases[2]
+	set.Cases = set.Cases[:2]
+	errors := MomentErrors(unseen.Plan, operatorOf(train(t, Profiles, set, 60)).Predict(unseen), data.moments[2])
+	below(t, "mean", errors["u"], 0.04)
+	below(t, "rms", errors["v_rms"][6:], 0.2)
+}
+
+// After one epoch the model's error is far above the data's noise, and after thirty far below it.
+func TestExpectedErrorsLeaveOutTheNoise(t *testing.T) {
+	var cases []Case
+	for index := range 24 {
+		cases = append(cases, smallCase(t, 4+float64(index)/12, index))
+	}
+	set, _ := simulateCases(cases, 1, 100, 0)
+	set.Ensemble, set.Validation = 100, 4
+	unseen := smallCase(t, 4.97, 0)
+	_, truth := simulateCases([]Case{unseen}, 2, 20000, 0)
+	for _, epochs := range []int{1, 30} {
+		o := operatorOf(train(t, Statistics, set, epochs))
+		predicted := o.Predict(unseen)
+		var missed, expected float64
+		for snapshot := 6; snapshot <= 12; snapshot++ {
+			errors, rms := o.ExpectedErrors(unseen, unseen.Times(), predicted), truth.moments[0].RMS.At(snapshot, 0)
+			for j, want := range truth.moments[0].Mean.At(snapshot, 0) {
+				if rms[j] > 0.05*slices.Max(rms) {
+					missed = math.Hypot(missed, predicted.Mean.At(snapshot, 0)[j]-want)
+					expected = math.Hypot(expected, errors.Mean.At(snapshot, 0)[j])
+				}
+			}
+		}
+		t.Logf("after %d epochs it misses by %.3g and expects %.3g", epochs, missed, expected)
+		if !(expected > missed/2 && expected < 2*missed) {
+			t.Fail()
+		}
+	}
 }

@@ -21,6 +21,7 @@ const (
 	Diffusion   = kinds.Diffusion
 	Statistics  = kinds.Statistics
 	Hybrid      = kinds.Hybrid
+	Profiles    = kinds.Profiles
 )
 
 // The series of a case that are not realizations.

@@ -25,6 +25,11 @@ type Options struct {
 	Device  *fno.Device // nil for the fastest engine on the CPU
 }
 
+// RateAt is the learning rate after so many of all steps.
+func (o Options) RateAt(done, total int) float64 {
+	return o.LearningRate * (1 + math.Cos(math.Pi*float64(done)/float64(total))) / 2
+}
+
 // Ranks is the processes that train together.
 type Ranks interface {
 	Rank() int
@@ -52,6 +57,7 @@ var ErrOtherRank = errors.New("training failed on another rank")
 // batches, so the result does not depend on their number beyond rounding.
 type Trainer struct {
 	model   *Model
+	set     TrainingSet
 	options Options
 	ranks   Ranks
 	engine  fno.Engine
@@ -59,7 +65,8 @@ type Trainer struct {
 
 	step     int
 	own, sum []float32 // the gradient and then the signals: this rank's, and all ranks'
-	broken   error     // of an update, which other ranks can hear of only at the next step
+	validation
+	broken error // of an update, which other ranks can hear of only at the next step
 }
 
 // refreshPeriod is the number of steps between two calls of a task's Refresh.
@@ -80,17 +87,19 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 	if err != nil {
 		return nil, err
 	}
-	if task.Samples < 1 || options.Batch < 1 || options.Threads < 1 {
+	learnt := task.Samples / len(set.Cases) * (len(set.Cases) - set.Validation)
+	if learnt < 1 || options.Batch < 1 || options.Threads < 1 {
 		return nil, errors.New("training needs samples, a batch size and threads")
 	}
 	if state == nil {
 		state = fno.NewState(m.Network.InitialWeights(options.Seed))
 	}
 	t := &Trainer{
-		model: m, options: options, ranks: ranks, step: state.Step,
-		engine:  fno.NewEngine(m.Network, task.Loss, state, options.Threads, options.Device),
-		batches: batches{task: task, network: m.Network, size: options.Batch, seed: options.Seed},
-		own:     vector.Aligned[float32](len(state.Weights) + signals),
+		model: m, set: set, options: options, ranks: ranks, step: state.Step,
+		engine:     fno.NewEngine(m.Network, task.Loss, state, options.Threads, options.Device),
+		batches:    batches{task: task, network: m.Network, size: options.Batch, seed: options.Seed, learnt: learnt},
+		validation: validation{best: state.Best, bestLoss: state.BestLoss},
+		own:        vector.Aligned[float32](len(state.Weights) + signals),
 	}
 	if ranks.Size() > 1 {
 		t.sum = vector.Aligned[float32](len(t.own))
@@ -107,7 +116,7 @@ func NewTrainer(m *Model, set TrainingSet, options Options, ranks Ranks, state *
 func (t *Trainer) Close() { t.engine.Close() }
 
 // Samples is the number in an epoch.
-func (t *Trainer) Samples() int { return t.batches.task.Samples }
+func (t *Trainer) Samples() int { return t.batches.learnt }
 
 // StepsPerEpoch counts a last, smaller batch too.
 func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch() }
@@ -123,14 +132,18 @@ func (t *Trainer) State() (*fno.State, error) {
 	if t.broken != nil {
 		return nil, t.broken
 	}
-	return t.engine.State()
+	state, err := t.engine.State()
+	if err == nil {
+		state.Best, state.BestLoss = t.best, t.bestLoss
+	}
+	return state, err
 }
 
 // Step trains on the next batch and returns its loss. All ranks must call it together. They all
 // learn whether any wished to stop, and they all get an error if one does.
 func (t *Trainer) Step(wishToStop bool) (loss float64, stop bool, err error) {
 	done, total := t.Progress()
-	rate := t.options.LearningRate * (1 + math.Cos(math.Pi*float64(done)/float64(total))) / 2
+	rate := t.options.RateAt(done, total)
 	stop = wishToStop
 	if t.ranks.Size() == 1 {
 		loss, err = t.stepAlone(rate)
@@ -144,7 +157,10 @@ func (t *Trainer) Step(wishToStop bool) (loss float64, stop bool, err error) {
 		return 0, false, err
 	}
 	t.step++
-	return loss, stop, nil
+	if t.set.Validation > 0 && t.step%t.StepsPerEpoch() == 0 {
+		err = t.validate()
+	}
+	return loss, stop, err
 }
 
 func checkLoss(loss float64, when string) error {
@@ -208,16 +224,20 @@ func (t *Trainer) ownGradient() (float64, error) {
 	return t.engine.Gradient(t.own[:len(t.own)-signals], batch, weight)
 }
 
-// Finish gives the model its trained weights. The last update has met no loss yet, so it is
-// tried on one batch first.
+// Finish gives the model its trained weights, which with validation cases are the best epoch's, and
+// lets it measure its errors. The last update has met no loss yet, so it is tried on one batch first.
 func (t *Trainer) Finish() error {
 	loss, err := t.ownGradient()
 	if err = cmp.Or(err, checkLoss(loss, "the last step")); err != nil {
 		return err
 	}
 	state, err := t.State()
-	if err == nil {
-		t.model.Weights = state.Weights
+	if err != nil {
+		return err
 	}
-	return err
+	t.model.Weights = state.Weights
+	if t.best != nil {
+		t.model.Weights = t.best
+	}
+	return t.model.Calibrate(t.set)
 }

@@ -130,3 +130,30 @@ func TestAllRanksEndAtTheSameStepAfterAFailedUpdate(t *testing.T) {
 		}
 	})
 }
+
+// The validation case has the parameters of one that is learnt but other data, so its loss soon rises.
+func TestBestEpochIsKeptAcrossAStop(t *testing.T) {
+	set, data := simulate(t, 4, 6, 6)
+	set.Validation = 1
+	for _, rms := range data.moments[2].RMS.Fields {
+		clear(rms)
+	}
+	onEachEngine(t, func(t *testing.T, on *fno.Device) {
+		options := smallOptions(Statistics, 12)
+		options.Device = on
+		model, trainer := newTrainer(t, Statistics, set, options, Alone{}, nil)
+		var losses []float64
+		var weights [][]float32
+		for range options.Epochs {
+			takeSteps(t, trainer, trainer.StepsPerEpoch())
+			state := stateOf(t, trainer)
+			losses, weights = append(losses, trainer.ValidationLoss()), append(weights, slices.Clone(state.Weights))
+			model, trainer = newTrainer(t, Statistics, set, options, Alone{}, state)
+		}
+		check(t, trainer.Finish())
+		best := slices.Index(losses, slices.Min(losses))
+		if best == len(losses)-1 || !slices.Equal(model.Weights, weights[best]) || trainer.Samples() != 24 {
+			t.Errorf("it has not kept epoch %d, of those with the losses %v", best+1, losses)
+		}
+	})
+}

@@ -92,15 +92,15 @@ func TestCheckpointsAndModelsMoveBetweenDevices(t *testing.T) {
 		t.Errorf("the CPU's checkpoint, finished by the graph, ends %g from the CPU's model", gap)
 	}
 
-	const train = "train run/config.toml --data run --out back"
+	b.run("train run/config.toml --data run --out whole --set training.validation=0.5")
+	const train = "train run/config.toml --data run --out back --set training.validation=0.5"
 	p := b.start(train + " --set training.device=cpu-graph --checkpoint-every 1ms")
 	b.awaitFile("back/checkpoint.safetensors")
 	b.check(p.Process.Signal(os.Interrupt))
 	p.wait(75)
 	b.run(train + " --evaluate")
-	if gap, devices := b.weightGap("back/model.safetensors", "run/model.safetensors"),
-		b.metrics("back").Devices; !(gap < 1e-4) ||
-		!slices.Equal(devices, []string{"CPU (GoMLX)", "CPU"}) {
+	gap, devices := b.weightGap("back/model.safetensors", "whole/model.safetensors"), b.metrics("back").Devices
+	if !(gap < 1e-4) || !slices.Equal(devices, []string{"CPU (GoMLX)", "CPU"}) {
 		t.Errorf("the graph's checkpoint ends %g from the CPU's model, after training on %q", gap, devices)
 	}
 	b.fails(2, train+" --set training.tf32=true", "training.tf32", "--retrain")
@@ -117,9 +117,11 @@ func TestEveryKindPredictsOnADevice(t *testing.T) {
 		if kind.NeedsEddies() {
 			cases = "flow.velocity=5 --set ensemble.realizations=3"
 		}
-		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 --set "+
-			"training.epochs=8%[2]s",
-			kind, kindFlags[string(kind)])
+		if kind.Spec().AnyProfile {
+			cases += " --config small.toml"
+		}
+		b.run("train learn.toml --data runs/learn --out %s --set surrogate.kind=%[1]s --set surrogate.kernel=5 "+
+			"--set training.epochs=8%[2]s", kind, kindFlags[string(kind)])
 		for _, device := range []string{"cpu", "cpu-graph"} {
 			b.run("predict %s/model.safetensors --set %s --set training.device=%s --out %[3]s.csv", kind, cases, device)
 		}

@@ -16,9 +16,9 @@ var codeBlock = regexp.MustCompile("(?ms)^```(sh|toml|csv|python)\n(.*?)^```")
 // name that its first line gives.
 func TestIntegrationCommandsInTheDocs(t *testing.T) {
 	b := newBench(t).with("PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"),
-		"PYTHONPATH="+filepath.Join(repository, "scripts"),
+		"PYTHONPATH="+filepath.Join(repository, "scripts")+":"+filepath.Join(repository, "python"),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
-	for _, name := range []string{"tutorial", "configuration", "flows", "surrogates", "files"} {
+	for _, name := range []string{"tutorial", "configuration", "flows", "surrogates", "files", "python"} {
 		text, err := os.ReadFile(filepath.Join(repository, "docs", name+".md"))
 		b.check(err)
 		blocks := codeBlock.FindAllStringSubmatch(string(text), -1)

@@ -100,7 +100,8 @@ func TestSweepOnASharedGridStillOpensAndGrows(t *testing.T) {
 	}
 
 	before, model := b.statistics("channel"), b.contents("channel/model.safetensors")
-	b.contains(b.notes("run channel.toml --out channel"), "share one grid of 123 points")
+	b.contains(b.notes("simulate channel.toml --out channel"), "share one grid of 123 points")
+	b.run("run channel/config.toml --out channel")
 	b.unchanged(model)
 	b.run("simulate channel.toml --out fresh --set grid.points=123")
 	b.sameData("channel", "fresh")
@@ -109,4 +110,21 @@ func TestSweepOnASharedGridStillOpensAndGrows(t *testing.T) {
 	}
 	b.run("simulate channel.toml --out channel --set ensemble.realizations=6 --set flow.re_tau=[30,40,50,60]")
 	b.run("verify channel")
+}
+
+// testdata/models has the first models of the kinds that work on few points, and their predictions.
+func TestCoarseModelsStillPredict(t *testing.T) {
+	b := newBench(t)
+	b.check(os.CopyFS(b.dir, os.DirFS("testdata/models")))
+	for kind, flags := range map[string]string{
+		"statistics": "--set flow.scalars.heat.schmidt=0.8 --time 310",
+		"profiles":   "--set flow.kind=jet --set grid.points=61 --set flow.velocity=5 --time 0.03",
+	} {
+		b.run("predict %s.safetensors %s --out now.csv", kind, flags)
+		for name, want := range b.columns(kind + ".csv") {
+			if !floats.EqualApprox(b.columns("now.csv")[name], want, 1e-4) {
+				t.Errorf("%s: the model's %s has changed", kind, name)
+			}
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"eddyline/internal/failure"
 	"eddyline/io/rundir"
 	"eddyline/jobs/device"
+	"eddyline/jobs/evaluate"
 	"eddyline/jobs/merge"
 	"eddyline/jobs/predict"
 	"eddyline/jobs/remake"
@@ -69,11 +70,30 @@ func (t *terminal) predictCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&in.Out, "out", "", "a .h5 or .csv file")
+	flags.StringVar(&in.Config, "config", "", "a config whose cases to predict, in place of those trained on")
 	flags.StringArrayVar(&in.Overrides, "set", nil,
 		"choose the cases, as in flow.velocity=12 or sweep.cases=cases.csv, or training.device; repeatable")
-	flags.Float64SliceVar(&in.Times, "time", nil, "times in s instead of the snapshots, for the kind statistics")
+	flags.Float64SliceVar(&in.Times, "time", nil,
+		"times in s instead of the snapshots, for the kinds statistics and profiles")
 	flags.BoolVar(&in.Extrapolate, "extrapolate", false, "allow parameters outside the training range")
 	flags.BoolVar(&in.Overwrite, "overwrite", false, "replace a file that is not an earlier prediction")
+	return command
+}
+
+func (t *terminal) scoreCommand() *cobra.Command {
+	var data, out string
+	command := &cobra.Command{
+		Use: "score FILE --data DIR", Args: cobra.ExactArgs(1),
+		Short: "Judge another program's predictions of a dataset, as a surrogate's are judged",
+		RunE: func(command *cobra.Command, arguments []string) error {
+			in := evaluate.Other{File: arguments[0], Data: rundir.Dir(data), Out: rundir.Dir(out)}
+			measured, err := evaluate.Predictions(command.Context(), t.Session, in)
+			t.printMetrics(measured)
+			return err
+		},
+	}
+	command.Flags().StringVar(&data, "data", "", "the run's directory")
+	command.Flags().StringVar(&out, "out", "", "a directory for metrics.json and errors.csv (default none)")
 	return command
 }
 

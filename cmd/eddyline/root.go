@@ -50,7 +50,7 @@ func (t *terminal) execute(ctx context.Context) error {
 		"the most work that a kill may lose")
 	root.SetOut(t.out)
 	root.AddCommand(t.runCommand(), t.simulateCommand(), t.trainCommand(), t.evaluateCommand())
-	root.AddCommand(t.planCommand(), t.scaleCommand(), t.predictCommand(), t.reportCommand())
+	root.AddCommand(t.planCommand(), t.scaleCommand(), t.predictCommand(), t.scoreCommand(), t.reportCommand())
 	root.AddCommand(t.statusCommand(), t.verifyCommand(), t.remakeCommand(), t.mergeCommand())
 	root.AddCommand(t.initCommand(), t.doctorCommand())
 	command, err := root.ExecuteContextC(ctx)

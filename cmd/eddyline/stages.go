@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"eddyline/configs"
+	"eddyline/internal/failure"
+	"eddyline/io/rundir"
 	"eddyline/jobs"
 	"eddyline/jobs/evaluate"
 	"eddyline/jobs/plan"
@@ -39,8 +42,9 @@ func (t *terminal) configCommand(
 	return command
 }
 
-func addRetrain(command *cobra.Command, request *jobs.Request) {
+func addTrainingFlags(command *cobra.Command, request *jobs.Request) {
 	command.Flags().BoolVar(&request.Retrain, "retrain", false, "replace a model that has other settings or data")
+	command.Flags().StringVar(&request.From, "from", "", "start from the weights of this model")
 }
 
 func addDrop(command *cobra.Command, request *jobs.Request) {
@@ -59,7 +63,7 @@ func (t *terminal) runCommand() *cobra.Command {
 		}
 		return err
 	})
-	addRetrain(command, request)
+	addTrainingFlags(command, request)
 	addDrop(command, request)
 	return command
 }
@@ -96,13 +100,30 @@ func (t *terminal) trainCommand() *cobra.Command {
 		}
 		return t.ReportTiming(outcome.Timing, outcome.Devices...)
 	})
-	addRetrain(command, request)
+	addTrainingFlags(command, request)
 	command.Flags().BoolVar(&thenEvaluate, "evaluate", false, "evaluate the model too")
 	return command
 }
 
+// evaluateCommand also takes a model's file in place of the config.
 func (t *terminal) evaluateCommand() *cobra.Command {
-	return t.configCommand("evaluate", "Measure a trained surrogate's errors and costs", &jobs.Request{}, t.evaluate)
+	const summary = "Measure a run's surrogate or, given MODEL.safetensors, any model on the dataset of --data"
+	request := &jobs.Request{}
+	command := t.configCommand("evaluate", summary, request, t.evaluate)
+	ofConfig := command.RunE
+	command.RunE = func(command *cobra.Command, arguments []string) error {
+		if filepath.Ext(arguments[0]) != ".safetensors" {
+			return ofConfig(command, arguments)
+		}
+		if request.Overrides != nil {
+			return failure.Usagef("--set needs a config: a model and its dataset have their own settings")
+		}
+		in := evaluate.Other{File: arguments[0], Data: rundir.Dir(request.Data), Out: rundir.Dir(request.Out)}
+		measured, err := evaluate.Model(command.Context(), t.Session, in)
+		t.printMetrics(measured)
+		return err
+	}
+	return command
 }
 
 func (t *terminal) evaluate(ctx context.Context, j *jobs.Job) error {

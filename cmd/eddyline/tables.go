@@ -58,6 +58,10 @@ func (t *terminal) printTrained(dir rundir.Dir, trained *modelfile.Trained) {
 	t.printf("%s: a model of %s parameters, trained for %s in %.1f s to a loss of %.3g%s\n", dir,
 		humanize.Comma(int64(trained.Model.Network.Size())), counted(trained.Steps, "step"), trained.Seconds,
 		trained.LastLoss(), where)
+	if trained.ValidationLosses != nil {
+		t.printf("it has the weights of epoch %d, whose validation loss of %.3g was the lowest\n",
+			trained.BestEpoch(), trained.ValidationLosses[trained.BestEpoch()-1])
+	}
 	if trained.CompileSeconds > 0 {
 		t.printf("compiling for the GPU and checking it took another %.1f s\n", trained.CompileSeconds)
 	}
@@ -137,9 +141,12 @@ func (t *terminal) printMetrics(m *metrics.Metrics) {
 	if m == nil {
 		return
 	}
-	t.printf("\nsurrogate of kind %s, %s parameters\n", m.Kind, humanize.Comma(int64(m.Parameters)))
+	if m.Kind != "" { // and not another program
+		t.printf("\nsurrogate of kind %s, %s parameters\n", m.Kind, humanize.Comma(int64(m.Parameters)))
+	}
 	for _, table := range m.Tables() {
 		t.printf("\n")
 		t.printTable(table)
 	}
+	t.printf("\n%s\n", strings.ReplaceAll(m.Verdict, ". ", ".\n"))
 }

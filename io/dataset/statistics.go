@@ -43,19 +43,32 @@ type Statistics struct {
 	means, rms []*h5.Array[float64]
 }
 
-// CreateStatistics begins a file, for a simulation or for a prediction. The parameters give the
-// number of cases.
-func (d Dataset) CreateStatistics(path string, parameters []Column, withRMS bool) *Statistics {
+// CreateStatistics begins the file of a simulation. The parameters give the number of cases.
+func (d Dataset) CreateStatistics(path string, parameters []Column) *Statistics {
+	s := d.beginStatistics(path, parameters)
+	for field, name := range d.Fields {
+		axes := s.axesOf([]string{"time", "y"})
+		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", d.FieldUnits(field), axes...))
+		s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", d.FieldUnits(field), axes...))
+	}
+	return s
+}
+
+// beginStatistics writes the coordinates and the parameters.
+func (d Dataset) beginStatistics(path string, parameters []Column) *Statistics {
 	s := &Statistics{file: d.create(path), Provenance: d.Provenance, Format: FormatVersion}
 	cases, times, y := d.writeAxes(s.file, indices(len(parameters[0].Values)), parameters)
 	s.axes, s.quantities = map[string]h5.Axis{"case": cases, "time": times, "y": y}, map[string]*h5.Array[float64]{}
-	for field, name := range d.Fields {
-		s.means = append(s.means, h5.NewLabelled[float64](s.file, name+"_mean", d.FieldUnits(field), cases, times, y))
-		if withRMS {
-			s.rms = append(s.rms, h5.NewLabelled[float64](s.file, name+"_rms", d.FieldUnits(field), cases, times, y))
-		}
-	}
 	return s
+}
+
+// axesOf puts the cases before the named axes.
+func (s *Statistics) axesOf(names []string) []h5.Axis {
+	axes := []h5.Axis{s.axes["case"]}
+	for _, name := range names {
+		axes = append(axes, s.axes[name])
+	}
+	return axes
 }
 
 // Note adds an attribute to the file.
@@ -86,11 +99,7 @@ func (s *Statistics) AddSizes(sizes []float64) {
 
 // AddQuantity makes room for a further statistic of each case, along the named axes.
 func (s *Statistics) AddQuantity(name, units string, axisNames []string) {
-	axes := []h5.Axis{s.axes["case"]}
-	for _, axis := range axisNames {
-		axes = append(axes, s.axes[axis])
-	}
-	s.quantities[name] = h5.NewLabelled[float64](s.file, name, units, axes...)
+	s.quantities[name] = h5.NewLabelled[float64](s.file, name, units, s.axesOf(axisNames)...)
 }
 
 // WriteQuantity stores a case's values of it. An error shows in Write or Close.

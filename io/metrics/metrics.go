@@ -23,16 +23,20 @@ type Metrics struct {
 	Parameters int                           `json:"parameters"`
 	Errors     map[string]ByField            `json:"errors"`     // by comparison
 	Yardsticks map[string]map[string]ByField `json:"yardsticks"` // by comparison and method
-	Cases      map[int]score.Triple          `json:"cases"`      // the model's error in u, for each case
-	EddyCount  map[string]float64            `json:"eddy_count,omitempty"`
-	Costs      map[string]float64            `json:"costs"` // seconds
-	Worth      map[string]float64            `json:"worth"`
-	Article    *Article                      `json:"article,omitempty"`
-	Losses     []float64                     `json:"losses"`
-	LeftOut    []string                      `json:"left_out,omitempty"` // references that were invalid
-	Devices    []string                      `json:"training_devices,omitempty"`
-	DataDigest string                        `json:"data_digest"`
-	Data       string                        `json:"data,omitempty"` // the directory of --data, relative to the run's
+	// Coverage is the share of the true values within 1.645 expected errors, by comparison.
+	Coverage         map[string]ByField   `json:"coverage,omitempty"`
+	Cases            map[int]score.Triple `json:"cases"` // the model's error in u, for each case
+	EddyCount        map[string]float64   `json:"eddy_count,omitempty"`
+	Costs            map[string]float64   `json:"costs"` // seconds
+	Worth            map[string]float64   `json:"worth"`
+	Verdict          string               `json:"verdict,omitempty"`
+	Article          *Article             `json:"article,omitempty"`
+	Losses           []float64            `json:"losses"`
+	ValidationLosses []float64            `json:"validation_losses,omitempty"`
+	LeftOut          []string             `json:"left_out,omitempty"` // references that were invalid
+	Devices          []string             `json:"training_devices,omitempty"`
+	DataDigest       string               `json:"data_digest"`
+	Data             string               `json:"data,omitempty"` // the directory of --data, relative to the run's
 	dataset.Provenance
 }
 

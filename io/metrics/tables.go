@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"eddyline/surrogate/score"
 )
 
 // Figure gives three digits, without an exponent for large numbers.
@@ -53,6 +55,9 @@ func (m *Metrics) Tables() [][][]string {
 		if _, ok := m.Errors[comparison]["u_rms"]; ok {
 			add("  its rms", m.Errors[comparison], "_rms", "")
 		}
+		if coverage, ok := m.Coverage[comparison]; ok {
+			add("  share within 1.645 expected errors", coverage, "", "")
+		}
 		for _, method := range sortedKeys(m.Yardsticks[comparison]) {
 			add("  yardstick: "+method, m.Yardsticks[comparison][method], "", "")
 		}
@@ -68,7 +73,30 @@ func (m *Metrics) Tables() [][][]string {
 	for _, name := range sortedKeys(m.EddyCount) {
 		worth = append(worth, []string{"eddies a realization, " + name, fmt.Sprintf("%.1f", m.EddyCount[name])})
 	}
-	return [][][]string{errors, costs, worth}
+	return slices.DeleteFunc([][][]string{errors, m.otherErrors(), costs, worth}, func(rows [][]string) bool {
+		return len(rows) < 2
+	})
+}
+
+// otherErrors lists those of the scalars, and of the quantities that follow from the moments.
+func (m *Metrics) otherErrors() [][]string {
+	comparisons := sortedKeys(m.Errors)
+	rows := [][]string{append([]string{"the same, of"}, comparisons...)}
+	shown := []string{"u", "v", "w", "u_rms", "v_rms", "w_rms", score.Magnitude}
+	for _, name := range sortedKeys(m.Errors[comparisons[0]]) {
+		if slices.Contains(shown, name) {
+			continue
+		}
+		row := []string{name}
+		for _, comparison := range comparisons {
+			row = append(row, tripleOf(m.Errors[comparison], name, 4))
+			if e := m.Errors[comparison][name]; e[0] == e[1] && e[1] == e[2] { // it does not change with time
+				row[len(row)-1] = fmt.Sprintf("%.4f", e[0])
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // Compare sets the errors in u and the costs of several runs side by side.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"eddyline/configs"
 	"eddyline/internal/vector"
 	"eddyline/io/dataset"
@@ -23,12 +25,16 @@ type Trained struct {
 	DataDigest string `json:"data_digest"`
 	Data       string `json:"data,omitempty"` // the directory of --data, relative to the run's
 	// Invalid goes by the index in the sweep. It is nil if the model is too old to say.
-	Invalid     map[int]model.Status `json:"invalid_cases"`
-	Steps       int                  `json:"steps"`
-	Losses      []float64            `json:"losses"` // the mean of each epoch's steps
-	Seconds     float64              `json:"seconds"`
-	CoreSeconds float64              `json:"core_seconds"`
-	Devices     []string             `json:"devices,omitempty"` // that rank 0 has trained on
+	Invalid map[int]model.Status `json:"invalid_cases"`
+	Steps   int                  `json:"steps"`
+	Losses  []float64            `json:"losses"` // the mean of each epoch's steps
+	// ValidationLosses has one after each whole epoch, if there are validation cases. The model is
+	// that of the lowest.
+	ValidationLosses []float64 `json:"validation_losses,omitempty"`
+	ValidationCases  []int     `json:"validation_cases,omitempty"`
+	Seconds          float64   `json:"seconds"`
+	CoreSeconds      float64   `json:"core_seconds"`
+	Devices          []string  `json:"devices,omitempty"` // that rank 0 has trained on
 	// CompileSeconds is the time that rank 0 took to compile for GPUs and check them. It is no part of Seconds.
 	CompileSeconds float64 `json:"compile_seconds,omitempty"`
 
@@ -50,12 +56,18 @@ const recordKey = "eddyline"
 
 // parts is the flat arrays that a file holds, by the prefix of their tensors' names.
 func (t *Trained) parts(contents Contents) map[string]*[]float32 {
-	parts := map[string]*[]float32{"": &t.State.Weights}
-	if contents == Checkpoint {
-		parts["adam.mean."], parts["adam.variance."] = &t.State.Mean, &t.State.Variance
+	if contents == Weights {
+		return map[string]*[]float32{"": &t.Model.Weights}
+	}
+	parts := map[string]*[]float32{"": &t.State.Weights, "adam.mean.": &t.State.Mean, "adam.variance.": &t.State.Variance}
+	if t.ValidationLosses != nil {
+		parts["best."] = &t.State.Best
 	}
 	return parts
 }
+
+// BestEpoch counts from 1. It needs validation losses.
+func (t *Trained) BestEpoch() int { return 1 + floats.MinIdx(t.ValidationLosses) }
 
 // LastLoss is that of the last epoch.
 func (t *Trained) LastLoss() float64 { return t.Losses[len(t.Losses)-1] }
@@ -116,6 +128,11 @@ func (t *Trained) fill(file tensors.File, contents Contents) error {
 			}
 		}
 	}
-	t.Model.Weights = t.State.Weights
+	if contents == Checkpoint {
+		t.Model.Weights = t.State.Weights
+	}
+	if t.ValidationLosses != nil {
+		t.State.BestLoss = t.ValidationLosses[t.BestEpoch()-1]
+	}
 	return nil
 }

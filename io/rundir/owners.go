@@ -17,6 +17,7 @@ import (
 var beginnings = map[File]*regexp.Regexp{
 	Metrics: regexp.MustCompile(`^\{\s+"eddyline_format": \d+,\s+"kind": `),
 	Errors:  regexp.MustCompile(`^case,[A-Za-z_0-9,]*comparison,field,time,error,sampling,`),
+	Log:     regexp.MustCompile(`^epoch,step,learning_rate,loss,validation_loss\n`),
 	Scaling: regexp.MustCompile(`^stage,study,ranks,threads,work,`),
 	Report:  regexp.MustCompile(`(?s)^<!doctype html>.*"Content-Security-Policy".*<title>Eddyline: `),
 }

@@ -30,6 +30,7 @@ const (
 	Checkpoint File = "checkpoint.safetensors"
 	Metrics    File = "metrics.json"
 	Errors     File = "errors.csv"
+	Log        File = "training.csv"
 	Report     File = "report.html"
 	Scaling    File = "scaling.csv"
 )

@@ -20,7 +20,7 @@ import (
 )
 
 // FormatVersion is written into every file. Files of later versions are refused.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The entries that this package adds to the metadata. The first files have no checksum of the others.
 const versionKey, checksumKey, metadataChecksumKey = "eddyline_format", "crc32", "metadata_crc32"

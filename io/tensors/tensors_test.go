@@ -38,7 +38,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 	for want, contents := range map[string][]byte{
 		"not a whole":      good[:len(good)-1],
 		"checksum":         append(bytes.Clone(good[:len(good)-1]), 0xff),
-		"format version 2": bytes.Replace(good, []byte(`format":"1"`), []byte(`format":"2"`), 1),
+		"format version 3": bytes.Replace(good, []byte(`format":"2"`), []byte(`format":"3"`), 1),
 		"not written by":   bytes.Replace(good, []byte("eddyline_"), []byte("somebody_"), 1),
 	} {
 		if err := os.WriteFile(path, contents, 0o666); err != nil {

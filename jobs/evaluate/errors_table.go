@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -37,6 +38,9 @@ func (e *evaluation) writeErrors(rows []score.Row) error {
 			first := caseCells(r.Case, e.pointOf(r.Case))
 			for _, field := range slices.Sorted(maps.Keys(r.Errors)) {
 				for snapshot, value := range r.Errors[field] {
+					if math.IsNaN(value) { // another program has not predicted that time
+						continue
+					}
 					time := strconv.FormatFloat(e.Dataset.Times[snapshot], 'g', 12, 64)
 					cells := slices.Concat(first, []string{r.Comparison, field, time, sweep.FormatNumber(value)})
 					for _, method := range yardsticks {

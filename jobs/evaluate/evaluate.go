@@ -52,15 +52,22 @@ func Run(ctx context.Context, s session.Session, cases *sweep.Sweep, out rundir.
 	if err := e.produceReferences(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := e.runTrials(ctx, e.config.Surrogate.Kind.Spec().Trials(&e.exam))
-	if err := s.World.Agree(err); err != nil {
+	return e.examine(ctx, e.write)
+}
+
+// writer stores what has been measured.
+type writer func(*metrics.Metrics, []score.Row) error
+
+// examine has all ranks run the trials, and rank 0 write what they have measured.
+func (e *evaluation) examine(ctx context.Context, write writer) (measured *metrics.Metrics, err error) {
+	world := e.Session.World
+	rows, err := e.runTrials(ctx, e.trained.Model.Spec().Trials(&e.exam))
+	if err := world.Agree(err); err != nil {
 		return nil, err
 	}
-	rows = parallel.Gather(s.World.Group, rows)
-
-	var measured *metrics.Metrics
-	err = s.World.OnLeader(func() (err error) {
-		measured, err = e.finish(rows)
+	rows = parallel.Gather(world.Group, rows)
+	err = world.OnLeader(func() (err error) {
+		measured, err = e.finish(rows, write)
 		return err
 	})
 	return measured, err
@@ -130,7 +137,7 @@ func (e *evaluation) runTrials(ctx context.Context, trials []kinds.Trial) ([]sco
 }
 
 // finish is rank 0's work on all ranks' rows.
-func (e *evaluation) finish(rows []score.Row) (*metrics.Metrics, error) {
+func (e *evaluation) finish(rows []score.Row, write writer) (*metrics.Metrics, error) {
 	var leftOut []string
 	for _, r := range rows {
 		if r.LeftOut != "" {
@@ -148,7 +155,7 @@ func (e *evaluation) finish(rows []score.Row) (*metrics.Metrics, error) {
 		return nil, err
 	}
 	m.LeftOut = leftOut
-	if err := e.write(m, rows); err != nil {
+	if err := write(m, rows); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -163,11 +170,15 @@ func (e *evaluation) write(m *metrics.Metrics, rows []score.Row) error {
 	if !slices.Equal(now.Model.Weights, e.trained.Model.Weights) {
 		return fmt.Errorf("another job has replaced %s while it was evaluated: evaluate again", e.out.Path(rundir.Model))
 	}
-	if err := e.writeErrors(rows); err != nil {
-		return err
-	}
-	if err := atomicfile.WriteJSON(e.out.Path(rundir.Metrics), m); err != nil {
+	if err := e.writeMeasurements(m, rows); err != nil {
 		return err
 	}
 	return e.out.RecordConfig(configs.AllSections)
+}
+
+func (e *evaluation) writeMeasurements(m *metrics.Metrics, rows []score.Row) error {
+	if err := e.writeErrors(rows); err != nil {
+		return err
+	}
+	return atomicfile.WriteJSON(e.out.Path(rundir.Metrics), m)
 }

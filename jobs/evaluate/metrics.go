@@ -14,13 +14,30 @@ import (
 )
 
 func (e *evaluation) measure(rows []score.Row) (*metrics.Metrics, error) {
-	model := e.trained.Model
+	m, model := e.measureErrors(rows), e.trained.Model
+	m.Kind, m.Parameters, m.DataDigest = model.Kind, model.Network.Size(), e.trained.DataDigest
+	m.Losses, m.ValidationLosses, m.Devices = e.trained.Losses, e.trained.ValidationLosses, e.trained.Devices
+	for _, r := range rows {
+		m.Costs["evaluation"] += r.Seconds + r.ReferenceSeconds
+	}
+	if !e.exam.IsOtherData {
+		m.Article = metrics.ArticleFor(e.config)
+		if err := e.addCosts(m); err != nil {
+			return nil, err
+		}
+		e.addWorth(m)
+	}
+	m.Verdict = verdict(m)
+	return m, nil
+}
+
+// measureErrors needs no model.
+func (e *evaluation) measureErrors(rows []score.Row) *metrics.Metrics {
 	m := &metrics.Metrics{
-		Format: metrics.Format, Kind: model.Kind, Parameters: model.Network.Size(),
+		Format: metrics.Format, Data: e.out.DataPath(), Provenance: e.Dataset.Provenance,
 		Errors: map[string]metrics.ByField{}, Yardsticks: map[string]map[string]metrics.ByField{},
-		Cases: map[int]score.Triple{}, Costs: map[string]float64{}, Worth: map[string]float64{},
-		Article: metrics.ArticleFor(e.config), Losses: e.trained.Losses, Devices: e.trained.Devices,
-		DataDigest: e.trained.DataDigest, Data: e.out.DataPath(), Provenance: e.Dataset.Provenance,
+		Coverage: map[string]metrics.ByField{}, Cases: map[int]score.Triple{},
+		Costs: map[string]float64{}, Worth: map[string]float64{},
 	}
 	m.Settings = e.config.TOML(configs.AllSections)
 
@@ -30,21 +47,18 @@ func (e *evaluation) measure(rows []score.Row) (*metrics.Metrics, error) {
 			m.Cases[r.Case] = r.Errors.Triples()["u"]
 		}
 	}
-	for _, r := range rows {
-		m.Costs["evaluation"] += r.Seconds + r.ReferenceSeconds
-	}
 	for _, r := range score.OverCases(rows) {
 		e.addComparison(m, r)
 	}
-	if err := e.addCosts(m); err != nil {
-		return nil, err
-	}
-	e.addWorth(m)
-	return m, nil
+	return m
 }
 
 // addComparison takes one method's row, averaged over the cases.
 func (e *evaluation) addComparison(m *metrics.Metrics, r score.Row) {
+	if r.Method == score.ByCoverage {
+		m.Coverage[r.Comparison] = r.Errors.Triples()
+		return
+	}
 	if r.Method != score.ByModel {
 		if m.Yardsticks[r.Comparison] == nil {
 			m.Yardsticks[r.Comparison] = map[string]metrics.ByField{}
@@ -55,7 +69,9 @@ func (e *evaluation) addComparison(m *metrics.Metrics, r score.Row) {
 	m.Errors[r.Comparison] = r.Errors.Triples()
 	switch r.Comparison {
 	case score.Training, score.TrainingEnsemble:
-		m.Costs["rollout"] = r.Seconds
+		if r.Seconds > 0 { // and not read from a file
+			m.Costs["rollout"] = r.Seconds
+		}
 	case score.HeldOutSampled:
 		m.Costs["sampled_realization"] = r.Seconds / float64(e.config.Evaluation.Sampled)
 		m.EddyCount = map[string]float64{"model": r.Eddies[0], "solver": r.Eddies[1]}
@@ -100,8 +116,8 @@ func (e *evaluation) addWorth(m *metrics.Metrics) {
 	m.Worth["speedup_ensemble"] = one / rollout * float64(e.Realizations())
 
 	// A mean of N realizations misses the converged one by 1/√N of what a single one does.
-	model := m.Errors[score.HeldOutConverged]["u"]
-	single := m.Yardsticks[score.HeldOutConverged][score.ByOneRealization]["u"]
+	model := m.Errors[convergedComparison(m)]["u"]
+	single := m.Yardsticks[convergedComparison(m)][score.ByOneRealization]["u"]
 	miss := floats.Dot(model[:], model[:])
 	if miss == 0 {
 		return

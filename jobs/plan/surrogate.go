@@ -100,8 +100,9 @@ func (d decay) Profile(dst []float64, at kinds.Address) error {
 // timeTraining takes a few steps on one core, with some of the training cases.
 func (p *planner) timeTraining(training []int) (*kinds.Model, error) {
 	first, defining := p.Sweep.ForModel(p.Sweep.At(0), 0), p.config.Defining()
+	const mostCases = 16
 	var cases []kinds.Case
-	for _, i := range scatter.Indices(len(training), mostSurveyed) {
+	for _, i := range scatter.Indices(len(training), mostCases) {
 		cases = append(cases, kinds.Case{Plan: first.Plan, Parameters: p.Sweep.At(training[i]).Only(defining)})
 	}
 	model, err := train.NewModel(p.config, cases)

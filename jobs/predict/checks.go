@@ -1,11 +1,11 @@
 package predict
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"eddyline/configs"
@@ -15,6 +15,7 @@ import (
 	"eddyline/jobs/device"
 	"eddyline/jobs/session"
 	"eddyline/jobs/sweep"
+	"eddyline/solver/model"
 	"eddyline/surrogate/kinds"
 )
 
@@ -33,24 +34,71 @@ func newForecast(s session.Session, in Input) (*forecast, error) {
 	if err != nil {
 		return nil, failure.Usage(err)
 	}
-	f := &forecast{session: s, in: in, trained: trained, spec: kind.Spec()}
-	if err := f.checkSettings(config); err != nil {
+	f := &forecast{session: s, in: in, trained: trained, spec: trained.Model.Spec()}
+	if err := trained.CheckSettings(config, in.Extrapolate); err != nil {
 		return nil, failure.Usage(err)
 	}
-	f.sweep = sweep.New(config)
-	modelsGrid, _ := trained.Config.Cases().Grid()
-	if err := f.sweep.PutOn(modelsGrid); err != nil {
+	if err := config.CheckCases(); err != nil {
+		return nil, failure.Usage(err)
+	}
+	if f.spec.AnyProfile {
+		err = f.takeProfiles(config)
+	} else {
+		err = f.takeSweep(config)
+	}
+	if err != nil {
 		return nil, failure.Usage(err)
 	}
 	f.layout = f.sweep.Dataset(dataset.Paths{})
-	first := f.sweep.ForModel(f.sweep.At(0), 0)
-	if err := errors.Join(f.checkTimes(), trained.Model.Fits(first)); err != nil {
-		return nil, failure.Usage(err)
-	}
 	if in.Times != nil {
 		f.layout.Times = in.Times
 	}
 	return f, nil
+}
+
+// takeSweep serves a model that knows one domain, and the parameters that varied in it.
+func (f *forecast) takeSweep(config *configs.Config) error {
+	f.sweep = sweep.New(config)
+	modelsGrid, _ := f.trained.Config.Cases().Grid()
+	if err := f.sweep.PutOn(modelsGrid); err != nil {
+		return err
+	}
+	first := f.sweep.ForModel(f.sweep.At(0), 0)
+	return cmp.Or(f.checkTimes(), f.checkTimesWereLearnt(first), f.checkExtremes(f.trained.Model.Fits))
+}
+
+// takeProfiles serves a model that knows any free flow, on any grid, with the constants that it has seen.
+func (f *forecast) takeProfiles(config *configs.Config) error {
+	if config.Sweeps("end") {
+		return errors.New("time.end cannot be swept in a prediction: give the times with --time")
+	}
+	f.sweep = sweep.New(config)
+	if err := cmp.Or(f.sweep.PutOn(f.sweep.Grid), f.checkTimes()); err != nil {
+		return err
+	}
+	return f.checkExtremes(func(c kinds.Case) error {
+		if err := f.trained.Model.Fits(c); err != nil || f.in.Extrapolate {
+			return err
+		}
+		latest := c.End
+		if f.in.Times != nil {
+			latest = slices.Max(f.in.Times)
+		}
+		if err := f.trained.Model.Seen.Covers(c, latest); err != nil {
+			return fmt.Errorf("%w. --extrapolate predicts it all the same", err)
+		}
+		return nil
+	})
+}
+
+func (f *forecast) checkExtremes(check func(kinds.Case) error) error {
+	count, at := f.sweep.Extremes()
+	for i := range count {
+		if err := check(f.sweep.ForModel(at(i), 0)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // chosenConfig is the model's data settings and the default device, with the user's changes.
@@ -65,7 +113,7 @@ func chosenConfig(in Input, trained *configs.Config) (*configs.Config, error) {
 			ofData = append(ofData, override)
 		}
 	}
-	config, dataErr := trained.Resampled(in.Model, ofData)
+	config, dataErr := trained.ToPredict(in.Model, in.Config, ofData)
 	placed, deviceErr := configs.Parse(in.Model, `surrogate.kind = "mean"`, ofDevice...) // training's keys need a kind
 	if err := errors.Join(dataErr, deviceErr); err != nil {
 		return nil, err
@@ -74,70 +122,25 @@ func chosenConfig(in Input, trained *configs.Config) (*configs.Config, error) {
 	return config, nil
 }
 
-func (f *forecast) checkSettings(config *configs.Config) error {
-	if found := config.OtherPhysics(f.trained.Config); found != nil {
-		return fmt.Errorf("the model knows one domain and one physics: its %s", strings.Join(found, "; "))
-	}
-	for _, p := range config.Parameters() {
-		if p.Automatic() || p.Key == configs.SeedKey {
-			continue
-		}
-		low, high := config.Span(p)
-		for _, value := range []float64{low, high} {
-			if err := f.checkValue(p, value); err != nil {
-				return err
-			}
-		}
-	}
-	return config.CheckCases()
-}
-
-func (f *forecast) checkValue(p configs.Parameter, value float64) error {
-	low, high := knownRange(f.trained, p.Name)
-	// A number may have been through arithmetic, as 0.009000000000000001 has.
-	isNear := func(end float64) bool { return math.Abs(value/end-1) <= 1e-9 }
-	switch {
-	case value >= low && value <= high, isNear(low), isNear(high):
-		return nil
-	case low == high:
-		return fmt.Errorf("the model was trained at %s = %g only, and knows nothing of %g", p.Key, low, value)
-	case !f.in.Extrapolate:
-		return fmt.Errorf("%s = %g is outside the training range, %g to %g: --extrapolate predicts it all the same",
-			p.Key, value, low, high)
-	case math.IsInf(value, 0) || low > 0 && value <= 0: // a positive range is learnt by its logarithm
-		return fmt.Errorf("the model cannot extrapolate %s from %g and %g to %g", p.Key, low, high, value)
-	}
-	return nil
-}
-
-// knownRange is the values of a parameter that a model was trained for. A Halton sample stands for
-// its whole range, although no point of it lies at the very ends.
-func knownRange(trained *modelfile.Trained, name string) (low, high float64) {
-	if text, isFixed := trained.Model.Fixed[name]; isFixed {
-		fixed, _ := strconv.ParseFloat(text, 64)
-		return fixed, fixed
-	}
-	p, _ := trained.Config.Parameter(name)
-	varied := slices.IndexFunc(trained.Model.Ranges, func(r kinds.Range) bool { return r.Name == name })
-	if varied < 0 || p.Sampled() {
-		return trained.Config.Span(p)
-	}
-	return trained.Model.Ranges[varied].Low, trained.Model.Ranges[varied].High
-}
-
 func (f *forecast) checkTimes() error {
 	if f.in.Times != nil && !f.spec.AnyTime {
-		return errors.New("--time needs a model of kind statistics: the others step from snapshot to snapshot")
+		return errors.New("--time needs a model of kind statistics or profiles: the others step from snapshot to snapshot")
 	}
-	first, end := f.layout.Times[1], f.sweep.At(0)["end"]
 	for _, time := range f.in.Times {
 		if !(time >= 0) || math.IsInf(time, 0) {
 			return fmt.Errorf("--time must be finite and not negative, not %g", time)
 		}
+	}
+	return nil
+}
+
+func (f *forecast) checkTimesWereLearnt(c kinds.Case) error {
+	first, end := model.AsTyped(c.Interval()), c.End
+	for _, time := range f.in.Times {
 		isOutside := time > 0 && time < first*(1-1e-9) || time > end
 		if isOutside && !f.in.Extrapolate {
 			return fmt.Errorf("--time %g is outside the training range, %g to %s: --extrapolate predicts it all the same",
-				time, first, strings.TrimSpace(fmt.Sprint(end, " ", f.layout.Time)))
+				time, first, strings.TrimSpace(fmt.Sprint(end, " ", f.sweep.Layout().Time)))
 		}
 	}
 	return nil

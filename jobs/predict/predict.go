@@ -4,9 +4,13 @@ package predict
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"eddyline/internal/failure"
 	"eddyline/internal/files"
@@ -28,6 +32,7 @@ import (
 // Input is what a prediction is asked for.
 type Input struct {
 	Model       string
+	Config      string    // if not empty, a file or preset whose cases to predict
 	Overrides   []string  // of the settings that the model was trained with
 	Times       []float64 // in s; none for the snapshots
 	Out         string    // a .h5 or .csv file
@@ -37,14 +42,15 @@ type Input struct {
 
 // forecast is a prediction whose request has been checked.
 type forecast struct {
-	session session.Session
-	in      Input
-	trained *modelfile.Trained
-	spec    kinds.Spec
-	sweep   *sweep.Sweep // whose grid is the model's
-	layout  dataset.Dataset
-	device  *fno.Device
-	judge   *judge
+	session   session.Session
+	in        Input
+	trained   *modelfile.Trained
+	spec      kinds.Spec
+	sweep     *sweep.Sweep // whose grid is the model's
+	layout    dataset.Dataset
+	device    *fno.Device
+	judge     *judge
+	variables []variable
 
 	statuses []int // of the cases predicted so far
 	faults   session.Messages
@@ -73,7 +79,7 @@ func run(ctx context.Context, s session.Session, in Input) (cases int, err error
 	if err != nil {
 		return 0, err
 	}
-	f.judge = newJudge(ctx, f.trained, f.sweep)
+	f.judge, f.variables = newJudge(ctx, f.trained, f.sweep), f.listVariables()
 	if f.device, err = f.chooseDevice(ctx); err != nil {
 		return 0, err
 	}
@@ -118,9 +124,9 @@ func (f *forecast) operators() []*kinds.Operator {
 	return f.trained.Model.NewOperators(count, f.device)
 }
 
-// each predicts all cases with all operators, and gives them to use in order. While one case is in
-// use, the other operators go on predicting.
-func (f *forecast) each(ctx context.Context, use func(index int, m statistics.Moments) error) error {
+// each predicts all cases with all operators, and gives use the values of each one's variables, in
+// order. Those of an invalid case are nil. While one case is in use, the other operators go on predicting.
+func (f *forecast) each(ctx context.Context, use func(index int, values [][]float64) error) error {
 	f.session.Progress.Update("predict", 0, "")
 	operators, cases := f.operators(), f.sweep.Len()
 	workers := len(operators)
@@ -134,7 +140,7 @@ func (f *forecast) each(ctx context.Context, use func(index int, m statistics.Mo
 	close(turns[0])
 	err := threads.Each(cases, workers, func(thread, index int) error {
 		defer close(turns[index+1])
-		moments, fault, err := f.predict(ctx, operators, thread, index)
+		values, fault, err := f.predict(ctx, operators, thread, index)
 		<-turns[index]
 		if err != nil {
 			return err
@@ -142,10 +148,9 @@ func (f *forecast) each(ctx context.Context, use func(index int, m statistics.Mo
 		f.statuses = append(f.statuses, int(fault.Status))
 		if fault.Status != solver.Valid {
 			f.faults.Add(func() string { return f.sweep.DescribeFault(index, fault) })
-			moments = f.noMoments(index)
 		}
 		f.session.Progress.Update("predict", float64(index+1)/float64(cases), "")
-		return use(index, moments)
+		return use(index, values)
 	})
 	if err == nil && f.faults.Count == cases {
 		return fmt.Errorf("%w\nnothing was written", f.faults.InvalidCases())
@@ -153,38 +158,61 @@ func (f *forecast) each(ctx context.Context, use func(index int, m statistics.Mo
 	return err
 }
 
-// noMoments is what an invalid case has.
-func (f *forecast) noMoments(index int) statistics.Moments {
-	m := statistics.NewMoments(f.sweep.Case(f.sweep.At(index)).On(f.sweep.Grid), len(f.layout.Times))
-	m.Void()
-	if !f.spec.PredictsRMS {
-		m.RMS = statistics.Trajectory{}
-	}
-	return m
-}
-
 func (f *forecast) predict(
 	ctx context.Context, operators []*kinds.Operator, thread, index int,
-) (m statistics.Moments, fault solver.Fault, err error) {
-	c, operator := f.sweep.ForModel(f.sweep.At(index), index), operators[thread]
-	fault = f.judge.fault(ctx, c)
+) (values [][]float64, fault solver.Fault, err error) {
+	r := result{Case: f.sweep.ForModel(f.sweep.At(index), index)}
+	fault = f.judge.fault(ctx, r.Case)
 	switch {
 	case ctx.Err() != nil:
-		return m, fault, failure.ErrInterrupted
+		err = failure.ErrInterrupted
 	case fault.Status != solver.Valid:
-		return m, fault, nil
 	case f.spec.MakesEddies:
-		return f.sample(ctx, operators, c)
-	case f.in.Times != nil:
-		m = operator.PredictAt(c, f.in.Times)
+		r.moments, fault, err = f.sample(ctx, operators, r.Case)
+		r.errors = samplingErrors(r.moments, f.sweep.Config.Ensemble.Realizations)
 	default:
-		m = operator.Predict(c)
+		err = f.evaluate(operators[thread], &r)
 	}
-	err = operator.Err()
-	if err == nil && !m.Mean.Finite() {
-		err = kinds.Diverged(f.sweep.Config.Describe(c.Parameters))
+	if err != nil || fault.Status != solver.Valid {
+		return nil, fault, err
 	}
-	return m, fault, err
+	for _, v := range f.variables {
+		values = append(values, v.of(&r))
+	}
+	return values, fault, nil
+}
+
+func (f *forecast) evaluate(operator *kinds.Operator, r *result) error {
+	times := f.in.Times
+	if times == nil {
+		times = r.Times()
+	}
+	r.moments = operator.PredictAt(r.Case, times)
+	if err := operator.Err(); err != nil {
+		return err
+	}
+	if !r.moments.Mean.Finite() {
+		return kinds.Diverged(f.sweep.Config.Describe(r.Parameters))
+	}
+	if f.spec.KnowsItsError {
+		r.errors = operator.ExpectedErrors(r.Case, times, r.moments)
+	}
+	r.atSnapshots = sync.OnceValue(func() statistics.Moments {
+		if f.in.Times == nil {
+			return r.moments
+		}
+		return operator.Predict(r.Case)
+	})
+	return nil
+}
+
+// samplingErrors is the standard errors of an ensemble's means. It has none for the rms.
+func samplingErrors(m statistics.Moments, realizations int) (errors statistics.Moments) {
+	factor := 1 / math.Sqrt(float64(max(1, realizations-1)))
+	for _, rms := range m.RMS.Fields {
+		errors.Mean.Fields = append(errors.Mean.Fields, floats.ScaleTo(make([]float64, len(rms)), factor, rms))
+	}
+	return errors
 }
 
 // sample makes an ensemble with the model's own eddies.

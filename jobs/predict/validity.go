@@ -36,8 +36,9 @@ type judge struct {
 // holds them. Each test grows stricter towards some corner, so valid ones clear all cases.
 func newJudge(ctx context.Context, trained *modelfile.Trained, cases *sweep.Sweep) *judge {
 	j := &judge{trained: trained, sweep: cases}
-	judgesItself := trained.Model.Kind.Spec().MakesEddies
-	if judgesItself || len(cases.Plan(0).OpenSides()) == 0 { // between walls an ensemble has no tests
+	// One kind judges its own ensemble, one uses no grid, and between walls an ensemble has no tests.
+	spec := trained.Model.Spec()
+	if spec.MakesEddies || spec.AnyProfile || len(cases.Plan(0).OpenSides()) == 0 {
 		return j
 	}
 	corners, cornerAt := cases.Extremes()
@@ -68,6 +69,9 @@ func (j *judge) isBeyondTraining(point configs.Point) bool {
 
 // fault is that of a case on the model's grid, or the zero Fault.
 func (j *judge) fault(ctx context.Context, c kinds.Case) solver.Fault {
+	if j.trained.Model.Spec().AnyProfile {
+		return solver.Fault{}
+	}
 	fault := j.unfit(c)
 	if fault.Status != solver.Valid || j.find == nil {
 		return fault

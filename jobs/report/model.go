@@ -79,6 +79,10 @@ func (m judgedModel) addTo(run *page.Run, data *results.Results) (func(index int
 	run.Versions = append(run.Versions, []string{"the model's commit", m.trained.Commit})
 	run.Note(fmt.Sprintf("Surrogate: kind %s, %d parameters.", m.metrics.Kind, m.metrics.Parameters))
 
+	if m.metrics.Verdict != "" {
+		run.Note(m.metrics.Verdict)
+	}
+
 	find := func(index int) (int, bool) { return index, true }
 	if found := config.Differences(trained, configs.DataSections, configs.KeepKey); found != nil {
 		run.Note("The model, its tables and the settings shown are from before the data changed. For the model, " +

@@ -66,16 +66,12 @@ func (sim *simulation) statisticsAreCurrent(ctx context.Context) (bool, error) {
 }
 
 func (sim *simulation) createStatistics(quantities []statistics.Quantity) *dataset.Statistics {
-	file := sim.Dataset.CreateStatistics(sim.Dataset.Statistics, sim.Sweep.AllColumns(), true)
+	file := sim.Dataset.CreateStatistics(sim.Dataset.Statistics, sim.Sweep.AllColumns())
 	if sim.config.Ensemble.Diagnostics {
 		file.AddSizes(sim.Sweep.Grid.EddySizes())
 	}
 	for _, q := range quantities {
-		var axes []string
-		for _, axis := range q.Axes {
-			axes = append(axes, string(axis))
-		}
-		file.AddQuantity(q.Name, sim.Dataset.Units(q.Unit.Length, q.Unit.Time), axes)
+		file.AddQuantity(q.Name, sim.Dataset.Units(q.Unit.Length, q.Unit.Time), q.AxisNames())
 	}
 	return file
 }

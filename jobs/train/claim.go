@@ -22,7 +22,7 @@ import (
 
 // identity is the same for trainings that give the same model.
 func identity(t *modelfile.Trained) string {
-	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(t.Settings+t.DataDigest)))
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(t.Settings+t.DataDigest+t.Model.From)))
 }
 
 // noteReplaceable remembers the model and the checkpoint that the checks before the training have

@@ -31,7 +31,8 @@ type Input struct {
 	Sweep   *sweep.Sweep
 	Out     rundir.Output
 	Devices *device.Chooser
-	Retrain bool // replace a model that was trained on other settings or data
+	Retrain bool   // replace a model that was trained on other settings or data
+	From    string // if not empty, the file of a model whose weights to start from
 }
 
 // Outcome is the model, and where this process's time went.
@@ -65,7 +66,10 @@ func Check(ctx context.Context, in Input) error {
 	if err := in.Out.CheckConfig(configs.AllSections); err != nil {
 		return err
 	}
-	if err := in.Out.CheckNames(rundir.Metrics, rundir.Errors); err != nil {
+	if err := in.Out.CheckNames(rundir.Metrics, rundir.Errors, rundir.Log); err != nil {
+		return err
+	}
+	if err := in.checkParent(model); err != nil {
 		return err
 	}
 	if files.Exists(in.Out.String()) {
@@ -86,7 +90,8 @@ type training struct {
 	in      Input
 	data    *results.Archive
 
-	cases    []surrogate.Case
+	cases    []surrogate.Case   // with the validation cases last
+	parent   *surrogate.Model   // of --from, or nil
 	trainer  *surrogate.Trainer // nil on a rank that is idle
 	lastSave time.Time
 
@@ -109,6 +114,10 @@ func Run(ctx context.Context, s session.Session, in Input) (*Outcome, error) {
 		return nil, err
 	}
 	t := &training{session: s, in: in, data: data}
+	t.parent, err = in.parent()
+	if err := s.World.Agree(err); err != nil {
+		return nil, err
+	}
 	finished, err := parallel.FromLeader(s.World.Group, t.prepare)
 	if err != nil {
 		return nil, err
@@ -125,10 +134,11 @@ func Run(ctx context.Context, s session.Session, in Input) (*Outcome, error) {
 
 // prepare reports whether the model asked for is already there.
 func (t *training) prepare() (finished bool, err error) {
-	out, digest := t.in.Out, t.data.Digest()
-	model, err := out.Usable(rundir.Model, digest, t.in.Retrain)
+	out := t.in.Out
+	model, err := t.usable(rundir.Model)
 	if err == nil && model == nil {
-		_, err = out.Usable(rundir.Checkpoint, digest, t.in.Retrain)
+		_, err = t.usable(rundir.Checkpoint)
+		err = cmp.Or(err, out.CheckNames(rundir.Log))
 	}
 	if err != nil {
 		return false, err
@@ -152,7 +162,7 @@ func (t *training) train(ctx context.Context) error {
 		return err
 	}
 	if !place.Idle {
-		err = t.start(place)
+		err = t.start(ctx, place)
 	}
 	if t.trainer != nil {
 		defer t.trainer.Close()
@@ -169,24 +179,6 @@ func (t *training) train(ctx context.Context) error {
 	return world.OnLeader(t.finish)
 }
 
-// load takes up the checkpoint's training, or begins a fresh one.
-func (t *training) load() error {
-	config, digest := t.in.Sweep.Config, t.data.Digest()
-	checkpoint, err := t.in.Out.Usable(rundir.Checkpoint, digest, t.in.Retrain)
-	if err != nil {
-		return err
-	}
-	t.Trained = cmp.Or(checkpoint, &modelfile.Trained{DataDigest: digest})
-	t.Provenance, t.Data, t.Invalid = t.data.Dataset.Provenance, t.in.Out.DataPath(), t.data.Invalid()
-	t.Settings = config.TOML(configs.ModelSections)
-	t.cases = t.data.TrainingCases()
-	t.Model, err = NewModel(config, t.cases)
-	if err != nil || !t.session.World.Leads() {
-		return err
-	}
-	return t.noteReplaceable()
-}
-
 // timedRanks books the time of the gradients' sums.
 type timedRanks struct {
 	parallel.Group
@@ -199,17 +191,22 @@ func (r timedRanks) SumFloat32(dst, values []float32) {
 }
 
 // start sets the trainer up. The training's clock runs from here.
-func (t *training) start(place device.Place) (err error) {
+func (t *training) start(ctx context.Context, place device.Place) (err error) {
 	config := t.in.Sweep.Config
 	t.lastSave = time.Now()
 	t.CompileSeconds += t.in.Devices.CompileSeconds
 	if !slices.Contains(t.Devices, place.Device.String()) {
 		t.Devices = append(t.Devices, place.Device.String())
 	}
-	set := surrogate.TrainingSet{Data: t.data, Cases: t.cases, Realizations: config.Surrogate.Realizations}
+	data := &watchedData{Archive: t.data, stop: ctx, cases: len(t.cases)}
+	set := surrogate.TrainingSet{
+		Data: data, Cases: t.cases, Validation: len(t.ValidationCases),
+		Realizations: config.Surrogate.Realizations, Ensemble: config.Ensemble.Realizations,
+	}
 	options := Options(config, place.Device, t.session.World.Threads)
 	ranks := timedRanks{Group: place.Ranks, timing: &t.Timing}
 	t.trainer, err = surrogate.NewTrainer(t.Model, set, options, ranks, t.State)
+	data.stop = nil // the few cases that are read after the last step must not cost the training
 	return err
 }
 
@@ -253,6 +250,12 @@ func (t *training) noteLoss(loss float64, step, total int) {
 	mean := &t.Losses[len(t.Losses)-1]
 	*mean += (loss - *mean) / float64(inEpoch+1)
 	detail := fmt.Sprintf("epoch %d, loss %.3g", len(t.Losses), *mean)
+	if t.ValidationCases != nil && inEpoch+1 == t.trainer.StepsPerEpoch() {
+		t.ValidationLosses = append(t.ValidationLosses, t.trainer.ValidationLoss())
+	}
+	if t.ValidationLosses != nil {
+		detail += fmt.Sprintf(", validation %.3g", t.trainer.ValidationLoss())
+	}
 	t.session.Progress.Update("train", float64(step+1)/float64(total), detail)
 }
 
@@ -266,7 +269,10 @@ func (t *training) save(file rundir.File) (err error) {
 		return err
 	}
 	t.Steps, t.lastSave = t.State.Step, time.Now()
-	return t.store(file)
+	if err := t.store(file); err != nil {
+		return err
+	}
+	return t.writeLog()
 }
 
 // finish puts the model in the place of the checkpoint.

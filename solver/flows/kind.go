@@ -21,6 +21,8 @@ type Kind struct {
 	Realizations int
 	// Points, if not nil, chooses a case's points when the config leaves that to the flow.
 	Points func(Values) int
+	// FilePoints, if not 0, is the points of the files, however many the cases compute on.
+	FilePoints int
 	// Units is nil for a flow in SI. One in its own units has no grid.length to set.
 	Units *Units
 	Table TableUse

@@ -20,8 +20,8 @@ const (
 
 // End is the condition that a field meets at one end of the line.
 type End struct {
-	Kind  EndKind
-	Value float64 // that the end holds, or the flux through it
+	Kind  EndKind `json:"kind"`
+	Value float64 `json:"value"` // that the end holds, or the flux through it
 }
 
 // EndKind is a kind of condition at an end.

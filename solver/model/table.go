@@ -25,7 +25,8 @@ func (c Curve) At(y float64) float64 {
 // Digest names the curve by its numbers.
 func (c Curve) Digest() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, c))) }
 
-func (c Curve) steepestSlope() float64 {
+// SteepestSlope is the size of the largest between two neighbours.
+func (c Curve) SteepestSlope() float64 {
 	steepest := 0.0
 	for i := 1; i < len(c.Values); i++ {
 		steepest = max(steepest, math.Abs(c.Values[i]-c.Values[i-1])/(c.Y[i]-c.Y[i-1]))
@@ -51,7 +52,7 @@ func NewTable(components [MaxComponents]Curve) Table {
 		}
 		t.scale = max(t.scale, slices.Max(c.Values), -slices.Min(c.Values))
 		widest = max(widest, Spread(c.Values))
-		steepest = max(steepest, c.steepestSlope())
+		steepest = max(steepest, c.SteepestSlope())
 	}
 	if steepest > 0 {
 		t.thickness = 5 * widest / steepest
@@ -69,3 +70,9 @@ func (t Table) Scale() float64 { return t.scale }
 func (t Table) Thickness() float64 { return t.thickness }
 
 func (t Table) String() string { return t.name }
+
+// Extent is that of the table's rows.
+func (t Table) Extent() (from, to float64) {
+	y := t.components[0].Y
+	return y[0], y[len(y)-1]
+}

@@ -101,3 +101,30 @@ func fieldQuantities(setup *model.Setup) []Quantity {
 	}
 	return all
 }
+
+// FromMoments lists the quantities that need only the means and the rms, so that a prediction has them too.
+func FromMoments(setup *model.Setup) []Quantity {
+	plain := *setup
+	plain.Diagnostics = false
+	return Quantities(&plain)
+}
+
+// OfMoments computes one of those quantities. Unless it lies along time, the moments must be those of
+// the case's snapshots.
+func (q Quantity) OfMoments(setup *model.Setup, m Moments) []float64 {
+	atTimes := *setup
+	atTimes.Snapshots = m.Mean.Times() - 1
+	return q.Of(&Ensemble{Setup: &atTimes, Moments: m})
+}
+
+// AxisNames gives the axes as text.
+func (q Quantity) AxisNames() []string {
+	names := make([]string, len(q.Axes))
+	for i, axis := range q.Axes {
+		names[i] = string(axis)
+	}
+	return names
+}
+
+// AlongTime reports whether the quantity has a value at each snapshot.
+func (q Quantity) AlongTime() bool { return len(q.Axes) > 0 && q.Axes[0] == Time }

@@ -70,7 +70,9 @@ func (r Regrid) Quantity(q Quantity, e *Ensemble) []float64 {
 			floats.Scale(r.To.Spacing()/r.From.Spacing(), values)
 		}
 	case Size: // the case has no eddies of more nodes than its own
-		values = append(values, make([]float64, q.Len(r.To, 1)-len(values))...)
+		padded := make([]float64, q.Len(r.To, 1))
+		copy(padded, values)
+		values = padded
 	}
 	return values
 }

@@ -46,7 +46,7 @@ func (e *Ensemble) inflow(field, side int) []float64 {
 		for _, source := range f.Sources {
 			share := 1.0
 			if source.FollowsU {
-				u := e.Mean.At(max(1, snapshot), 0) // which may start from rest
+				u := e.Mean.At(min(max(1, snapshot), e.Snapshots), 0) // which may start from rest
 				share = u[edge] / LineMean(u)
 			}
 			flux -= share * source.Rate * e.Spacing() / 2

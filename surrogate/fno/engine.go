@@ -25,6 +25,11 @@ type State struct {
 	Weights        []float32
 	Mean, Variance []float32 // Adam's running averages of the gradient and of its square
 	Step           int       // updates made
+
+	// Best is the weights after the epoch with the lowest validation loss so far, or nil. The engines
+	// leave both alone.
+	Best     []float32
+	BestLoss float64
 }
 
 // NewState returns the state before the first update.

@@ -22,7 +22,7 @@ type FusedEngine struct {
 	state    *State
 	adjoint  []float32
 	gradient []float32 // of Step
-	passes   []*pass   // one a thread
+	passes   [][]*pass // a group for each thread, which shares one gradient
 	loss     *graph.Exec
 
 	// The spectra of a whole batch, as [layer, mode, plane, sample, channel]: i·x and x of each
@@ -38,7 +38,12 @@ func NewFusedEngine(n Network, loss Loss, state *State, threadCount int) *FusedE
 		adjoint: vector.Aligned[float32](len(state.Weights)),
 	}
 	for range threadCount {
-		e.passes = append(e.passes, newPass(n, t, state.Weights, e.adjoint))
+		group := make([]*pass, groupSize(n))
+		for i := range group {
+			group[i] = newPass(n, t, state.Weights, e.adjoint)
+			group[i].gradient = group[0].gradient
+		}
+		e.passes = append(e.passes, group)
 	}
 	e.loss = graph.MustNewExec(CPU(), func(output, target, weight *graph.Node) (*graph.Node, *graph.Node) {
 		total := graph.Mul(weight, graph.ReduceAllSum(loss(output, target)))
@@ -46,6 +51,13 @@ func NewFusedEngine(n Network, loss Loss, state *State, threadCount int) *FusedE
 	})
 	e.change(func(span) {})
 	return e
+}
+
+// groupSize is the number of samples that share one call of the loss's graph. For a small network
+// that call takes longer than a sample, and the values of several samples still fit in the cache.
+func groupSize(n Network) int {
+	const mostValues, mostSamples = 100_000, 16
+	return max(1, min(mostSamples, mostValues/(n.Points*n.Width*(n.Layers+2))))
 }
 
 // Gradient implements [Engine].
@@ -61,9 +73,9 @@ func (e *FusedEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 
 	total, sum := 0.0, e.layout.pointwise.of(dst)
 	clear(sum)
-	for thread, p := range e.passes {
+	for thread, group := range e.passes {
 		total += losses[thread]
-		for i, g := range e.layout.pointwise.of(p.gradient) {
+		for i, g := range e.layout.pointwise.of(group[0].gradient) {
 			sum[i] += g
 		}
 	}
@@ -72,7 +84,7 @@ func (e *FusedEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 		w, plane := n.Width, samples*n.Width
 		for mode := from; mode < to; mode++ {
 			for part, turn := range []int{asItIs, timesI} {
-				kernel.Product(kernel.Rows(dst[(2*mode+part)*w*w:], w), e.passes[0].transform.zeros,
+				kernel.Product(kernel.Rows(dst[(2*mode+part)*w*w:], w), e.passes[0][0].transform.zeros,
 					kernel.Rows(e.inputSpectra[(3*mode+turn)*plane:], w).T(), kernel.Rows(e.gradientSpectra[2*mode*plane:], w),
 					w, w, 2*samples)
 			}
@@ -82,28 +94,40 @@ func (e *FusedEngine) Gradient(dst []float32, batch Batch, weight float32) (floa
 }
 
 // passSamples takes some samples of a batch forward, through the loss and back.
-func (e *FusedEngine) passSamples(p *pass, batch Batch, weight float32, from, to int) (total float64, err error) {
-	n := e.network
-	clear(e.layout.pointwise.of(p.gradient))
-	output := make([]float32, n.Outputs*n.Points)
-	for sample := from; sample < to; sample++ {
-		p.forward(output, batch.Inputs[sample*n.Inputs*n.Points:])
-		target := cut(batch.Targets, len(batch.Targets)/batch.Samples, sample, sample+1)
-		outputTensor, targetTensor := samplesTensor(output, 1, n.Points), samplesTensor(target, 1, n.Points)
-		loss, dOutput, err := e.loss.Call2(outputTensor, targetTensor, weight)
+func (e *FusedEngine) passSamples(group []*pass, batch Batch, weight float32, from, to int) (total float64, err error) {
+	n, size := e.network, e.network.Outputs*e.network.Points
+	clear(e.layout.pointwise.of(group[0].gradient))
+	outputs := make([]float32, len(group)*size)
+	for first := from; first < to; first += len(group) {
+		passes := group[:min(len(group), to-first)]
+		for i, p := range passes {
+			p.forward(outputs[i*size:][:size], batch.Inputs[(first+i)*n.Inputs*n.Points:])
+		}
+		targets := cut(batch.Targets, len(batch.Targets)/batch.Samples, first, first+len(passes))
+		outputTensor := samplesTensor(outputs[:len(passes)*size], len(passes), n.Points)
+		targetTensor := samplesTensor(targets, len(passes), n.Points)
+		loss, dOutputs, err := e.loss.Call2(outputTensor, targetTensor, weight)
 		if err != nil {
 			return 0, err
 		}
 		total += float64(tensors.ToScalar[float32](loss))
-		tensors.MustConstFlatData(dOutput, p.backward)
-		free(outputTensor, targetTensor, loss, dOutput)
-
-		for layer := range n.Layers {
-			e.keepSpectrum(e.inputSpectra, p.spectra[layer], 3, layer, sample, batch.Samples)
-			e.keepSpectrum(e.gradientSpectra, p.backSpectra[layer][asItIs*n.Modes*n.Width:], 2, layer, sample, batch.Samples)
-		}
+		tensors.MustConstFlatData(dOutputs, func(slopes []float32) {
+			for i, p := range passes {
+				p.backward(slopes[i*size:][:size])
+				e.keepSpectra(p, first+i, batch.Samples)
+			}
+		})
+		free(outputTensor, targetTensor, loss, dOutputs)
 	}
 	return total, nil
+}
+
+func (e *FusedEngine) keepSpectra(p *pass, sample, samples int) {
+	n := e.network
+	for layer := range n.Layers {
+		e.keepSpectrum(e.inputSpectra, p.spectra[layer], 3, layer, sample, samples)
+		e.keepSpectrum(e.gradientSpectra, p.backSpectra[layer][asItIs*n.Modes*n.Width:], 2, layer, sample, samples)
+	}
 }
 
 // samplesTensor views flat as [sample, channel, point].

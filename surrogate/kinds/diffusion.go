@@ -21,10 +21,10 @@ func init() {
 	defaults.Realizations, defaults.Epochs, defaults.LearningRate, defaults.ResidualWeight = 10, 20, 4e-3, 0.1
 	specs[Diffusion] = Spec{
 		Defaults:     defaults,
-		Keys:         []string{RealizationsKey, ResidualKey},
+		Keys:         []string{RealizationsKey, ValidationKey, ResidualKey},
 		NeedsOwnGrid: true,
 		// The inputs are the fields and the interval's length, and the outputs the fields' increments.
-		channels: func(_ *Model, c Case) (int, int) { return c.Components + 1, c.Components },
+		shape:    func(m *Model, c Case) { m.setShape(c.Points, c.Components+1, c.Components) },
 		task:     diffusionTask,
 		advancer: func(o *Operator, c Case) solver.Advancer { return intervalDiffuser{Operator: o, c: c} },
 		replay: func(c Case, advancer solver.Advancer, eddies solver.EddySource) statistics.Trajectory {

@@ -23,13 +23,13 @@ func init() {
 	defaults.Realizations, defaults.Epochs, defaults.LearningRate, defaults.Sampled = 10, 10, 3e-3, 1000
 	specs[Hybrid] = Spec{
 		Defaults:     defaults,
-		Keys:         []string{RealizationsKey, ConvergedKey, CasesKey, SampledKey},
+		Keys:         []string{RealizationsKey, ValidationKey, ConvergedKey, CasesKey, SampledKey},
 		NeedsOwnGrid: true,
 		PredictsRMS:  true,
 		MakesEddies:  true,
 		// The inputs are the second difference, and the lengths of the advance and of a step.
-		channels: func(*Model, Case) (int, int) { return 3, 1 },
-		task:     hybridTask,
+		shape: func(m *Model, c Case) { m.setShape(c.Points, 3, 1) },
+		task:  hybridTask,
 		advancer: func(o *Operator, c Case) solver.Advancer {
 			return &hybridDiffuser{Operator: o, r: c.Euler().R, scale: c.Scale(0), scratch: make([]float64, c.Points)}
 		},
@@ -69,7 +69,8 @@ func sampledTrial(x *Examination, c Case) ([]score.Row, error) {
 		Errors:  score.Moments(c.Plan, own.Moments, truth.Moments),
 		Seconds: own.Seconds, ReferenceSeconds: truth.Seconds, Eddies: [2]float64{own.Eddies, truth.Eddies},
 	}
-	return []score.Row{row, row.Yardstick(score.BySampling, score.Sampling(truth.Moments, own.Realizations))}, nil
+	sampling := score.Sampling(c.Plan, truth.Moments, float64(own.Realizations))
+	return []score.Row{row, row.Yardstick(score.BySampling, sampling)}, nil
 }
 
 // longestAdvance is the most ν·t/Δy² of one evaluation. Diffusion then reaches about as far as

@@ -23,9 +23,9 @@ const (
 // isNotInTheState is false of the parameters that a network can read from the state itself.
 func isNotInTheState(parameter string) bool { return parameter != "velocity" && parameter != "width" }
 
-// incrementChannels counts the fields, the time and the conditions, and then the increments.
-func incrementChannels(m *Model, c Case) (inputs, outputs int) {
-	return c.Components + 1 + len(m.conditions()), c.Components
+// incrementShape takes the fields, the time and the conditions, and gives the increments.
+func incrementShape(m *Model, c Case) {
+	m.setShape(c.Points, c.Components+1+len(m.conditions()), c.Components)
 }
 
 // incrementTask trains on pairs of successive snapshots of some series. A share of each batch starts

@@ -12,7 +12,7 @@ import (
 )
 
 // Interpolate is what a surrogate has to beat: the statistics of the nearest training cases,
-// divided by their scales and interpolated to the target's parameters.
+// less their levels, divided by their scales and interpolated to the target's parameters.
 func (m *Model) Interpolate(
 	target Case, cases []Case, read func(Case) (statistics.Moments, error),
 ) (statistics.Moments, error) {
@@ -46,12 +46,24 @@ func (m *Model) Interpolate(
 			return statistics.Moments{}, err
 		}
 		for field := range sum.Mean.Fields {
-			weight := weights[i] * target.Scale(field) / c.Scale(field)
+			weight := weights[i] * scaleOf(target, field) / scaleOf(c, field)
+			floats.AddConst(-c.Level(field), moments.Mean.Fields[field])
 			floats.AddScaled(sum.Mean.Fields[field], weight, moments.Mean.Fields[field])
 			floats.AddScaled(sum.RMS.Fields[field], weight, moments.RMS.Fields[field])
 		}
 	}
+	for field, mean := range sum.Mean.Fields {
+		floats.AddConst(target.Level(field), mean)
+	}
 	return sum, nil
+}
+
+// scaleOf is a field's scale or, where that is mostly a free stream, its span.
+func scaleOf(c Case, field int) float64 {
+	if span := c.Span(field); span > 0 && 2*span < c.Scale(field) {
+		return span
+	}
+	return c.Scale(field)
 }
 
 func (m *Model) coordinates(c Case) []float64 {

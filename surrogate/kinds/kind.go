@@ -27,13 +27,25 @@ type Spec struct {
 	// IsInput, if not nil, says which of the varying parameters its network gets as channels.
 	IsInput func(parameter string) bool
 
-	PredictsRMS bool
-	AnyTime     bool // it predicts at any time, and not only at the snapshots
-	MakesEddies bool // it predicts by making realizations, with the solver's sampler
+	// AnyProfile says that it learns an operator on the initial u, and so serves flows that it has
+	// not been trained on, on any grid.
+	AnyProfile bool
 
-	// channels is the number of the network's inputs and outputs.
-	channels func(m *Model, c Case) (inputs, outputs int)
-	task     func(m *Model, set TrainingSet, recipe Recipe) (Task, error)
+	// KnowsItsError says that it gives expected errors, and the quantities that follow from moments.
+	// It also uses the flow's symmetry, and so do its yardsticks.
+	KnowsItsError bool
+	PredictsRMS   bool
+	AnyTime       bool // it predicts at any time, and not only at the snapshots
+	MakesEddies   bool // it predicts by making realizations, with the solver's sampler
+
+	design int // of new models
+	// shape sets the network's points, inputs and outputs.
+	shape func(m *Model, c Case)
+	// fits, if not nil, is the error for a case that a trained model cannot answer for.
+	fits func(m *Model, c Case) error
+	// outlook gives what the expected errors at some times go by.
+	outlook func(o *Operator, c Case, times []float64) []outlook
+	task    func(m *Model, set TrainingSet, recipe Recipe) (Task, error)
 	// predict is nil for a kind that learns diffusion alone, and has an advancer and a replay.
 	predict  func(o *Operator, c Case, times []float64) statistics.Moments
 	advancer func(o *Operator, c Case) solver.Advancer
@@ -49,9 +61,11 @@ type Defaults struct {
 	Channels, Modes, Layers, Kernel int
 	Realizations                    int
 	Epochs, Batch                   int
-	LearningRate                    float64
+	LearningRate, Validation        float64
 	Recipe
 	Between, Sampled int
+	// Steps, if not nil, chooses the epochs from the realizations of all cases, for a sample a snapshot.
+	Steps func(realizations float64) float64
 }
 
 // ArticlesDefaults is the article's network and training.
@@ -70,6 +84,7 @@ type Size struct {
 // The settings that not every kind uses.
 const (
 	RealizationsKey = "surrogate.realizations"
+	ValidationKey   = "training.validation"
 	RolloutKey      = "training.rollout_share"
 	ResidualKey     = "training.residual_weight"
 	ConvergedKey    = "evaluation.converged"

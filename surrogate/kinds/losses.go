@@ -19,6 +19,15 @@ func RelativeLoss(floor float64) fno.Loss {
 	}
 }
 
+// weightedLoss is the mean over channels of the rms of output − target. The target's last channel
+// weighs the points. The root lets a sample count for less the noisier it is.
+func weightedLoss(output, target *Node) *Node {
+	outputs := output.Shape().Dim(1)
+	miss := Sub(output, Slice(target, AxisRange(), AxisRange(0, outputs)))
+	weights := Slice(target, AxisRange(), AxisRange(outputs, outputs+1))
+	return ReduceMean(Sqrt(AddScalar(ReduceMean(Mul(weights, Square(miss)), 2), 1e-10)), 1)
+}
+
 // physicsLoss adds to the mismatch weight × the mean square of δ − ν·Δt·∂²(u + δ/2)/∂y². The
 // target's channels are δ, then ν·Δt·∂²u/∂y² on the same scale, then ν·Δt/Δy².
 func physicsLoss(weight float64) fno.Loss {

@@ -6,10 +6,10 @@ const Mean Kind = "mean"
 func init() {
 	specs[Mean] = Spec{
 		Defaults:     ArticlesDefaults(),
-		Keys:         []string{ConvergedKey, CasesKey, BetweenKey},
+		Keys:         []string{ValidationKey, ConvergedKey, CasesKey, BetweenKey},
 		LearnsDriven: true,
 		IsInput:      isNotInTheState,
-		channels:     incrementChannels,
+		shape:        incrementShape,
 		task: func(m *Model, set TrainingSet, recipe Recipe) (Task, error) {
 			return m.incrementTask(set, []int{Means}, recipe.RolloutShare)
 		},

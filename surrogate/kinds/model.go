@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -32,7 +33,7 @@ func (c Case) Planned() Case {
 
 // Range is the span of a parameter over the training cases.
 type Range struct {
-	Name string  `json:"name"`
+	Name string  `json:"name,omitempty"`
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
 }
@@ -68,7 +69,26 @@ type Model struct {
 	Velocity  float64 `json:"velocity"`
 	Increment float64 `json:"increment"`
 
+	// Design counts the changes to how a kind turns cases into samples, from 0.
+	Design      int          `json:"design,omitempty"`
+	From        string       `json:"from,omitempty"`        // a digest of the weights that its training began with
+	Frame       *Frame       `json:"frame,omitempty"`       // of the kind statistics
+	Seen        *Seen        `json:"seen,omitempty"`        // of the kind profiles
+	Uncertainty *Uncertainty `json:"uncertainty,omitempty"` // of the kinds that know their error
+
 	Weights []float32 `json:"-"`
+}
+
+// Spec is that of the model's kind, as it was when the model was made.
+func (m *Model) Spec() Spec {
+	if m.Kind == Statistics && m.Design == 0 {
+		return firstStatistics()
+	}
+	return m.Kind.Spec()
+}
+
+func (m *Model) setShape(points, inputs, outputs int) {
+	m.Network.Points, m.Network.Inputs, m.Network.Outputs = points, inputs, outputs
 }
 
 // NewModel returns a model without weights for those training cases. Of shape it uses the width,
@@ -78,6 +98,7 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 		return nil, errors.New("no case is left to train on")
 	}
 	m := &Model{Kind: kind, Network: shape, Fixed: map[string]string{}, Velocity: 1, Increment: 1}
+	m.Design = kind.Spec().design
 	for _, name := range slices.Sorted(maps.Keys(cases[0].Parameters)) {
 		r := Range{Name: name, Low: math.Inf(1), High: math.Inf(-1)}
 		for _, c := range cases {
@@ -92,12 +113,11 @@ func NewModel(kind Kind, shape fno.Network, cases []Case) (*Model, error) {
 			m.Ranges = append(m.Ranges, r)
 		}
 	}
-	if kind.Spec().channels == nil {
+	if kind.Spec().shape == nil {
 		return nil, fmt.Errorf("there is no surrogate of kind %q", kind)
 	}
 	first := cases[0].Planned()
-	m.Network.Points = first.Points
-	m.Network.Inputs, m.Network.Outputs = kind.Spec().channels(m, first)
+	kind.Spec().shape(m, first)
 	return m, m.Fits(first)
 }
 
@@ -109,6 +129,8 @@ func (k Kind) CanLearn(c solver.Case) error {
 		return fmt.Errorf("surrogate.kind %s cannot learn flow.scalars: use the kind statistics", k)
 	case isDriven && !k.Spec().LearnsDriven:
 		return fmt.Errorf("surrogate.kind %s cannot learn a flow with walls or sources: use the kind statistics", k)
+	case k.Spec().AnyProfile:
+		return checkOnlyU(c)
 	}
 	return nil
 }
@@ -118,24 +140,72 @@ func (m *Model) Fits(c Case) error {
 	if err := m.Kind.CanLearn(c.Case); err != nil {
 		return err
 	}
-	n, inputs, outputs := m.Network, 0, 0
-	if channels := m.Kind.Spec().channels; channels != nil {
-		inputs, outputs = channels(m, c)
+	spec, wanted := m.Spec(), *m
+	if spec.shape != nil {
+		spec.shape(&wanted, c)
 	}
-	if n.Points != c.Points || n.Inputs != inputs || n.Outputs != outputs {
+	if spec.shape == nil || wanted.Network != m.Network {
 		return fmt.Errorf("the network %+v is not one of kind %q for %d components on %d points",
-			n, m.Kind, c.Components, c.Points)
+			m.Network, m.Kind, c.Components, c.Points)
 	}
-	return n.Check()
+	if spec.fits != nil {
+		if err := spec.fits(m, c); err != nil {
+			return err
+		}
+	}
+	return m.Network.Check()
+}
+
+// SharesLayersWith is the error for another model whose kind or hidden layers are not this one's.
+func (m *Model) SharesLayersWith(other *Model) error {
+	ours, theirs := m.Network, other.Network
+	switch {
+	case m.Kind != other.Kind:
+		return fmt.Errorf("its surrogate.kind is %s, not %s", other.Kind, m.Kind)
+	case m.Design != other.Design:
+		return fmt.Errorf("it has an earlier design of the kind %s", m.Kind)
+	case ours.Width != theirs.Width || ours.Modes != theirs.Modes || ours.Layers != theirs.Layers ||
+		ours.Kernel != theirs.Kernel:
+		return fmt.Errorf("its surrogate has channels = %d, modes = %d, layers = %d and kernel = %d: set those",
+			theirs.Width, theirs.Modes, theirs.Layers, theirs.Kernel)
+	}
+	return nil
+}
+
+// StartFrom lets a new model take over what gives the weights of another their meaning.
+func (m *Model) StartFrom(other *Model) error {
+	if err := m.SharesLayersWith(other); err != nil {
+		return err
+	}
+	names := func(m *Model) (all []string) {
+		for _, r := range m.conditions() {
+			all = append(all, r.Name)
+		}
+		return all
+	}
+	if !slices.Equal(names(m), names(other)) {
+		return fmt.Errorf("its network takes the parameters %v, and this one %v", names(other), names(m))
+	}
+	if m.Network.Inputs != other.Network.Inputs || m.Network.Outputs != other.Network.Outputs {
+		return errors.New("it has other fields")
+	}
+	m.From = other.Digest()
+	m.Velocity, m.Increment, m.Frame = other.Velocity, other.Increment, other.Frame
+	return nil
+}
+
+// Digest names the model's weights.
+func (m *Model) Digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, m.Weights)))[:16]
 }
 
 // Task returns the samples and the loss to train the model with. It sets the model's scales.
 func (m *Model) Task(set TrainingSet, recipe Recipe) (Task, error) {
-	return m.Kind.Spec().task(m, set, recipe)
+	return m.Spec().task(m, set, recipe)
 }
 
 // conditions are the parameters that the network gets as channels.
 func (m *Model) conditions() []Range {
-	isInput := m.Kind.Spec().IsInput
+	isInput := m.Spec().IsInput
 	return slices.DeleteFunc(slices.Clone(m.Ranges), func(r Range) bool { return isInput == nil || !isInput(r.Name) })
 }

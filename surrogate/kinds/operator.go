@@ -53,7 +53,7 @@ func (o *Operator) Predict(c Case) statistics.Moments { return o.PredictAt(c, c.
 
 // PredictAt is Predict at any times, in s, for a kind that has [Spec.AnyTime].
 func (o *Operator) PredictAt(c Case, times []float64) statistics.Moments {
-	return o.Kind.Spec().predict(o, c, times)
+	return o.Spec().predict(o, c, times)
 }
 
 // Advancer returns the learned diffusion of a model that [Kind.NeedsEddies]. If it has

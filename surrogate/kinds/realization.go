@@ -19,7 +19,7 @@ func init() {
 		LearnsDriven: true,
 		SingleCase:   true,
 		IsInput:      isNotInTheState,
-		channels:     incrementChannels,
+		shape:        incrementShape,
 		task:         realizationTask,
 		predict:      predictByRollout,
 		Trials:       realizationTrials,
@@ -72,6 +72,6 @@ func realizationTrial(x *Examination, o *Operator, c Case) ([]score.Row, error) 
 	single.Errors = score.Realization(c.Plan, predicted.Mean, fresh)
 	return []score.Row{
 		single, single.Yardstick(score.BySampling, score.Realization(c.Plan, mean, fresh)),
-		many, many.Yardstick(score.BySampling, score.Sampling(all, x.Learnt)),
+		many, many.Yardstick(score.BySampling, score.Sampling(c.Plan, all, float64(x.Learnt))),
 	}, nil
 }

@@ -3,6 +3,7 @@ package kinds
 import (
 	"math"
 
+	"eddyline/solver/statistics"
 	"eddyline/surrogate/fno"
 )
 
@@ -30,6 +31,35 @@ type TrainingSet struct {
 	Data
 	Cases        []Case
 	Realizations int // used of each case, by the kinds that learn from realizations
+	// Validation is the number of cases, at the end of Cases, that only choose the best epoch and
+	// measure the expected error.
+	Validation int
+	// Ensemble is the number of realizations behind a case's moments. If it is 0 they are taken as exact.
+	Ensemble int
+}
+
+// Ensembles is [Data] that can give a case's moments at once, which is faster.
+type Ensembles interface {
+	Moments(c Case) (statistics.Moments, error)
+}
+
+// moments reads those of a case that has its plan. The caller may change them.
+func (set TrainingSet) moments(c Case) (statistics.Moments, error) {
+	if data, ok := set.Data.(Ensembles); ok {
+		return data.Moments(c)
+	}
+	m := statistics.NewMoments(c.Case, c.Snapshots+1)
+	for series, t := range map[int]statistics.Trajectory{Means: m.Mean, RMS: m.RMS} {
+		for snapshot := range t.Times() {
+			for field := range t.Fields {
+				at := Address{Case: c.Index, Series: series, Snapshot: snapshot, Field: field}
+				if err := set.Profile(t.At(snapshot, field), at); err != nil {
+					return m, err
+				}
+			}
+		}
+	}
+	return m, nil
 }
 
 // Recipe holds the settings of a training that only some kinds use.
@@ -40,7 +70,7 @@ type Recipe struct {
 
 // Task is what tells one kind's training from another's.
 type Task struct {
-	Samples int
+	Samples int // equally many of each case, in the order of the cases
 	Targets int // channels
 	Loss    fno.Loss
 	Fill    func(d Draw, input, target Sample) error
@@ -78,6 +108,9 @@ func (set TrainingSet) read(fields [][]float64, at Address) error {
 // thousand. The first fields channels of the inputs and targets must be the states and increments.
 func (m *Model) fitScales(t Task, fields int) error {
 	const most = 4000
+	if m.From != "" { // its weights belong to the scales that it has
+		return nil
+	}
 	m.Velocity, m.Increment = 1, 1
 	n := m.Network
 	input, target := newSample(n.Inputs, n.Points), newSample(t.Targets, n.Points)

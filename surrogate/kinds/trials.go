@@ -2,10 +2,12 @@ package kinds
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"eddyline/solver"
+	"eddyline/solver/model"
 	"eddyline/solver/statistics"
 	"eddyline/surrogate/score"
 )
@@ -39,6 +41,7 @@ type Examination struct {
 	Referenced, Between []Case // the cases of the sweep, and the others, that have a reference ensemble
 	Ensemble            int    // the realizations behind a case's moments
 	Learnt              int    // of those, the number that a model learns from
+	IsOtherData         bool   // than the model was trained on
 }
 
 // Trial is one independent piece of an examination.
@@ -103,21 +106,44 @@ func referenceTrials(x *Examination) []Trial {
 	return trials
 }
 
+// halves is what a realization counts for. It is 2 if the two halves of the flow can be averaged.
+func halves(c Case) float64 {
+	if c.Parity(0) == model.Uneven {
+		return 1
+	}
+	return 2
+}
+
 // against compares the model with true statistics and, away from the training cases, interpolation too.
-func (x *Examination) against(o *Operator, comparison string, c Case, truth statistics.Moments) ([]score.Row, error) {
+func (x *Examination) against(o *Operator, comparison string, c Case, reference Reference) ([]score.Row, error) {
+	truth := reference.Moments
 	predicted, row, err := x.predict(o, comparison, c)
 	if err != nil {
 		return nil, err
 	}
+	spec := o.Spec()
 	row.Errors = score.Moments(c.Plan, predicted, truth)
-	if comparison == score.Training || o.Kind.Spec().SingleCase {
-		return []score.Row{row}, nil
+	if spec.KnowsItsError {
+		maps.Copy(row.Errors, score.Quantities(c.Plan, predicted, truth))
+	}
+	rows := []score.Row{row}
+	isConverged := comparison == score.HeldOutConverged || comparison == score.Between
+	if spec.KnowsItsError && isConverged {
+		expected := o.ExpectedErrors(c, c.Times(), predicted)
+		coverage := score.Coverage(c.Plan, predicted, expected, truth, halves(c)*float64(reference.Realizations))
+		rows = append(rows, row.Yardstick(score.ByCoverage, coverage))
+	}
+	if comparison == score.Training || spec.SingleCase || spec.AnyProfile || x.IsOtherData {
+		return rows, nil
 	}
 	interpolated, err := o.Interpolate(c, x.Training, x.Moments)
 	if err != nil {
 		return nil, err
 	}
-	return []score.Row{row, row.Yardstick(score.ByInterpolation, score.Moments(c.Plan, interpolated, truth))}, nil
+	if spec.KnowsItsError {
+		interpolated.Symmetrize(c.Setup)
+	}
+	return append(rows, row.Yardstick(score.ByInterpolation, score.Moments(c.Plan, interpolated, truth))), nil
 }
 
 // againstDataset judges by the dataset's own ensemble, which has a sampling error itself.
@@ -126,11 +152,11 @@ func (x *Examination) againstDataset(o *Operator, comparison string, c Case) ([]
 	if err != nil {
 		return nil, err
 	}
-	rows, err := x.against(o, comparison, c, truth)
+	rows, err := x.against(o, comparison, c, Reference{Moments: truth})
 	if err != nil {
 		return nil, err
 	}
-	return append(rows, rows[0].Yardstick(score.BySampling, score.Sampling(truth, x.Ensemble))), nil
+	return append(rows, rows[0].Yardstick(score.BySampling, score.Sampling(c.Plan, truth, float64(x.Ensemble)))), nil
 }
 
 func (x *Examination) againstReference(o *Operator, comparison string, c Case) ([]score.Row, error) {
@@ -141,11 +167,16 @@ func (x *Examination) againstReference(o *Operator, comparison string, c Case) (
 	if truth.Fault.Status != solver.Valid {
 		return x.leftOut(comparison, c, truth.Fault), nil
 	}
-	rows, err := x.against(o, comparison, c, truth.Moments)
+	usesSymmetry := o.Spec().KnowsItsError
+	if usesSymmetry {
+		truth.Symmetrize(c.Setup)
+	}
+	rows, err := x.against(o, comparison, c, truth)
 	if err != nil {
 		return nil, err
 	}
 	rows[0].ReferenceSeconds = truth.Seconds
+	rows = append(rows, rows[0].Yardstick(score.ByOneRealization, score.Sampling(c.Plan, truth.Moments, halves(c))))
 	if comparison == score.Between { // which the dataset does not have
 		return rows, nil
 	}
@@ -153,9 +184,10 @@ func (x *Examination) againstReference(o *Operator, comparison string, c Case) (
 	if err != nil {
 		return nil, err
 	}
-	return append(rows,
-		rows[0].Yardstick(score.BySampling, score.Moments(c.Plan, own, truth.Moments)),
-		rows[0].Yardstick(score.ByOneRealization, score.Sampling(truth.Moments, 1))), nil
+	if usesSymmetry {
+		own.Symmetrize(c.Setup)
+	}
+	return append(rows, rows[0].Yardstick(score.BySampling, score.Moments(c.Plan, own, truth.Moments))), nil
 }
 
 // replayTrials judges a kind that follows eddies, on the first realizations of every case. The

@@ -27,6 +27,8 @@ const (
 	ByOneRealization = "one_realization"
 	ByInterpolation  = "interpolation"
 	ByExactDiffusion = "exact_diffusion"
+	// ByCoverage is no method: its rows hold the model's [Coverage].
+	ByCoverage = "coverage"
 )
 
 // Row is the errors of one method in one case, or in one realization of it.
@@ -76,13 +78,19 @@ func average(rows []Row, compare func(a, b Row) int) []Row {
 
 func mean(rows []Row) Row {
 	mean := rows[0].Yardstick(rows[0].Method, Errors{})
-	for field, errors := range rows[0].Errors {
-		mean.Errors[field] = make([]float64, len(errors))
+	having := map[string]float64{} // not every case has every quantity
+	for _, r := range rows {
+		for field, errors := range r.Errors {
+			if having[field] == 0 {
+				mean.Errors[field] = make([]float64, len(errors))
+			}
+			having[field]++
+		}
 	}
 	count := float64(len(rows))
 	for _, r := range rows {
 		for field, errors := range r.Errors {
-			floats.AddScaled(mean.Errors[field], 1/count, errors)
+			floats.AddScaled(mean.Errors[field], 1/having[field], errors)
 		}
 		floats.AddScaled(mean.Eddies[:], 1/count, r.Eddies[:])
 		mean.Seconds += r.Seconds / count

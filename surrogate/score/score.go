@@ -3,6 +3,8 @@ package score
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,7 +16,8 @@ import (
 // magnitude of the means.
 const Magnitude = "magnitude"
 
-// Errors holds ‖a − b‖₂/‖b‖₂ along y at each time, by field name.
+// Errors holds ‖a − b‖₂/‖b − level‖₂ along y at each time, by field name. Taking the field's level
+// away makes them the same in any free stream.
 type Errors map[string][]float64
 
 // Realization compares a trajectory with one realization.
@@ -23,54 +26,137 @@ func Realization(c *solver.Plan, got, want statistics.Trajectory) Errors {
 }
 
 // Moments compares statistics. Where the true mean is zero, as for v, the error is
-// relative to ‖u‖. The rms are listed as u_rms and so on, if both sides have them.
+// relative to u. The rms are listed as u_rms and so on, if both sides have them.
 func Moments(c *solver.Plan, got, want statistics.Moments) Errors {
 	errors := compare(c, got.Mean, want.Mean, true)
 	for field := range min(len(got.RMS.Fields), len(want.RMS.Fields)) {
-		name := c.Fields()[field] + "_rms"
+		name, other := c.Fields()[field]+"_rms", fallbackField(c, field)
 		for time := range want.RMS.Times() {
-			gap := relative(got.RMS.At(time, field), want.RMS.At(time, field), want.Mean.At(time, 0))
-			errors[name] = append(errors[name], gap)
+			truth := want.RMS.At(time, field)
+			size := sizeOr(normAbout(truth, 0), normAbout(want.Mean.At(time, other), c.Level(other)))
+			errors[name] = append(errors[name], ratio(Distance(got.RMS.At(time, field), truth), size))
+		}
+	}
+	return errors
+}
+
+// fallbackField is the one whose mean has the unit of a field, and measures it where it is zero.
+func fallbackField(c *solver.Plan, field int) int {
+	if field < c.Components {
+		return 0
+	}
+	return field
+}
+
+// Quantities compares what follows from two sets of moments, and does not change with time. So that
+// they are listed as the fields are, each error stands for every time.
+func Quantities(c *solver.Plan, got, want statistics.Moments) Errors {
+	errors := Errors{}
+	for _, q := range statistics.FromMoments(c.Setup) {
+		name, isMean := strings.CutSuffix(q.Name, "_time_mean")
+		level := 0.0
+		if field := slices.Index(c.Fields(), name); isMean {
+			if !c.HasMean(field) {
+				continue
+			}
+			level = c.Level(field)
+		}
+		if q.AlongTime() {
+			continue
+		}
+		truth := q.OfMoments(c.Setup, want)
+		miss := ratio(Distance(q.OfMoments(c.Setup, got), truth), normAbout(truth, level))
+		if !math.IsNaN(miss) {
+			errors[q.Name] = slices.Repeat([]float64{miss}, want.Mean.Times())
 		}
 	}
 	return errors
 }
 
 // Sampling estimates how far the mean u of so many realizations is from the converged one.
-func Sampling(m statistics.Moments, realizations int) Errors {
-	errors := make([]float64, m.Mean.Times())
+func Sampling(c *solver.Plan, m statistics.Moments, realizations float64) Errors {
+	errors, level := make([]float64, m.Mean.Times()), c.Level(0)
 	for time := range errors {
-		noise := floats.Norm(m.RMS.At(time, 0), 2) / math.Sqrt(float64(realizations))
-		errors[time] = ratio(noise, floats.Norm(m.Mean.At(time, 0), 2))
+		noise := normAbout(m.RMS.At(time, 0), 0) / math.Sqrt(realizations)
+		errors[time] = ratio(noise, normAbout(m.Mean.At(time, 0), level))
 	}
 	return Errors{"u": errors}
 }
 
-func compare(c *solver.Plan, got, want statistics.Trajectory, againstU bool) Errors {
-	errors := Errors{}
-	for time := range want.Times() {
-		u := want.At(time, 0)
-		for field, name := range c.Fields() {
-			a, b := got.At(time, field), want.At(time, field)
-			if againstU && !c.HasMean(field) {
-				errors[name] = append(errors[name], ratio(Distance(a, b), floats.Norm(u, 2)))
-			} else {
-				errors[name] = append(errors[name], relative(a, b, u))
+// Turbulent is the share of its peak above which an rms marks the places where coverage is counted.
+const Turbulent = 0.05
+
+// Coverage is the share of a reference's values that are within 1.645 expected errors of the
+// prediction. It is 0.9 if those are the standard deviations of normal errors. For a mean it allows
+// for the reference's own noise, given its number of realizations.
+func Coverage(c *solver.Plan, got, expected, want statistics.Moments, realizations float64) Errors {
+	const reach = 1.645
+	shares := Errors{}
+	add := func(name string, got, expected, want, rms []float64, noise float64) {
+		held, counted, least := 0.0, 0.0, Turbulent*floats.Max(rms)
+		for j := range want {
+			if rms[j] < least {
+				continue
+			}
+			counted++
+			if math.Abs(got[j]-want[j]) <= reach*math.Hypot(expected[j], noise*rms[j]) {
+				held++
 			}
 		}
-		a, b := magnitudeOf(got, time, c.Components), magnitudeOf(want, time, c.Components)
-		errors[Magnitude] = append(errors[Magnitude], relative(a, b, u))
+		shares[name] = append(shares[name], held/counted)
+	}
+	for field, name := range c.Fields() {
+		hasMean := c.HasMean(field)
+		for time := range want.Mean.Times() {
+			rms := want.RMS.At(time, field)
+			add(name+"_rms", got.RMS.At(time, field), expected.RMS.At(time, field), rms, rms, 0)
+			if hasMean {
+				mean := want.Mean.At(time, field)
+				add(name, got.Mean.At(time, field), expected.Mean.At(time, field), mean, rms, 1/math.Sqrt(realizations))
+			}
+		}
+	}
+	return shares
+}
+
+func compare(c *solver.Plan, got, want statistics.Trajectory, againstU bool) Errors {
+	errors, levels := Errors{}, make([]float64, c.FieldCount())
+	for field := range levels {
+		levels[field] = c.Level(field)
+	}
+	for time := range want.Times() {
+		sizeOfU := normAbout(want.At(time, 0), levels[0])
+		for field, name := range c.Fields() {
+			truth := want.At(time, field)
+			size := normAbout(truth, levels[field])
+			if field < c.Components {
+				size = sizeOr(size, sizeOfU)
+			}
+			if againstU && !c.HasMean(field) {
+				size = sizeOfU
+			}
+			errors[name] = append(errors[name], ratio(Distance(got.At(time, field), truth), size))
+		}
+		a, b := magnitudeOf(got, time, levels[:c.Components]), magnitudeOf(want, time, levels[:c.Components])
+		errors[Magnitude] = append(errors[Magnitude], ratio(Distance(a, b), normAbout(b, 0)))
 	}
 	return errors
 }
 
-// relative is the error of got. Where want is zero, as v is at first, it is relative to u.
-func relative(got, want, u []float64) float64 {
-	norm, normOfU := floats.Norm(want, 2), floats.Norm(u, 2)
-	if norm <= 1e-9*normOfU {
-		norm = normOfU
+// sizeOr takes the other size where one is zero, as that of v is at first.
+func sizeOr(size, other float64) float64 {
+	if size <= 1e-9*other {
+		return other
 	}
-	return ratio(Distance(got, want), norm)
+	return size
+}
+
+func normAbout(values []float64, level float64) float64 {
+	sum := 0.0
+	for _, value := range values {
+		sum += (value - level) * (value - level)
+	}
+	return math.Sqrt(sum)
 }
 
 func ratio(distance, norm float64) float64 {
@@ -89,11 +175,11 @@ func Distance(a, b []float64) float64 {
 	return math.Sqrt(sum)
 }
 
-func magnitudeOf(t statistics.Trajectory, time, components int) []float64 {
+func magnitudeOf(t statistics.Trajectory, time int, levels []float64) []float64 {
 	magnitude := make([]float64, t.Points)
-	for field := range components {
+	for field, level := range levels {
 		for j, value := range t.At(time, field) {
-			magnitude[j] += value * value
+			magnitude[j] += (value - level) * (value - level)
 		}
 	}
 	for j, square := range magnitude {

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-import pytorch_fno
 import torch
 import xarray as xr
+
+import pytorch_fno
 
 run = Path(sys.argv[1])
 for engine in ("netcdf4", "h5netcdf"):

@@ -3,8 +3,9 @@
 import sys
 
 import torch
-from pytorch_fno import FNO
 from safetensors.torch import load_file
+
+from pytorch_fno import FNO
 
 record = load_file(sys.argv[1])
 inputs, targets = record["inputs"], record["targets"]
