@@ -280,6 +280,7 @@ func (t *training) finish() error {
 	if err := t.trainer.Finish(); err != nil {
 		return err
 	}
+	t.widenToSample()
 	if err := t.save(rundir.Model); err != nil {
 		return err
 	}
@@ -290,4 +291,13 @@ func (t *training) finish() error {
 		return nil
 	}
 	return files.RemoveIfPresent(t.in.Out.Path(rundir.Checkpoint))
+}
+
+// widenToSample lets a Halton sample of β stand for its whole range, although no case is at its ends.
+func (t *training) widenToSample() {
+	config := t.in.Sweep.Config
+	beta, _ := config.Parameter("beta")
+	if t.Model.Seen != nil && beta.Sampled() {
+		t.Model.Seen.Beta.Low, t.Model.Seen.Beta.High = config.Span(beta)
+	}
 }
