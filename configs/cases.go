@@ -6,6 +6,8 @@ import (
 	"iter"
 	"maps"
 	"slices"
+
+	"eddyline/solver/model"
 )
 
 // CaseList is the product of the table of cases, the Halton sample and the sweeps, from the slowest
@@ -112,6 +114,18 @@ func (l CaseList) Extremes() (count int, at func(index int) Point) {
 		}
 		return l.withRow(point, index>>len(varied))
 	}
+}
+
+// EachExtreme applies a check to each of those cases, and stops at the first error.
+func (l CaseList) EachExtreme(check func(Point, model.Case) error) error {
+	count, at := l.Extremes()
+	for i := range count {
+		point := at(i)
+		if err := check(point, l.Case(point)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Scattered returns point n, from 1, of the Halton sequence over some ranges. The other parameters

@@ -68,7 +68,7 @@ func (c *Config) CheckCases() error {
 	if first, second, found := cases.repeated(); found {
 		return fmt.Errorf("cases %d and %d of the sweep are the same: %s", first, second, c.Describe(cases.At(first)))
 	}
-	return c.eachExtreme(func(point Point, physics model.Case) error {
+	return cases.EachExtreme(func(point Point, physics model.Case) error {
 		err := physics.Check()
 		if fields*physics.Points*(physics.Snapshots+1) > MaxValues {
 			err = errTooManyValues
@@ -81,17 +81,4 @@ func (c *Config) CheckCases() error {
 		}
 		return nil
 	})
-}
-
-// eachExtreme stops at the first error.
-func (c *Config) eachExtreme(check func(Point, model.Case) error) error {
-	cases := c.Cases()
-	count, at := cases.Extremes()
-	for i := range count {
-		point := at(i)
-		if err := check(point, cases.Case(point)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 // checkEddiesFit refuses a limit on their size that turns the eddies off.
 func (c *Config) checkEddiesFit() error {
-	return c.eachExtreme(func(_ Point, physics model.Case) error {
+	return c.Cases().EachExtreme(func(_ Point, physics model.Case) error {
 		if physics.C == 0 || physics.EddyNodes() >= model.SmallestEddy {
 			return nil
 		}
@@ -52,7 +52,7 @@ func (c *Config) checkScalarsSettle(given entries) error {
 	if given.has(endKey) || given.has(spinUpKey) || !slices.ContainsFunc(c.Flow.Scalars, isDriven) {
 		return nil
 	}
-	return c.eachExtreme(func(point Point, physics model.Case) error {
+	return c.Cases().EachExtreme(func(point Point, physics model.Case) error {
 		if physics.SpinUp == 0 || physics.C == 0 {
 			return nil
 		}

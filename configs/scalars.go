@@ -95,7 +95,7 @@ func (c *Config) scalarConflicts() []error {
 			`the profile "step" or "linear", or walls`, c.Flow.Kind, s.Name)
 		isListed := slices.Contains(namesOf(c.Listed()), s.Name) || s.Name == "points" && !c.Grid.Points.isSet()
 		found.check(isListed, "the scalar %s has the name of a parameter in this run's files: rename it", s.Name)
-		if push, isGiven := findParameter(c.Parameters(), "u_source"); isGiven && s.SourceShape == followsU {
+		if push, isGiven := c.Parameter("u_source"); isGiven && s.SourceShape == followsU {
 			low, high := c.Span(push)
 			found.check(low*high <= 0, "the source of %s follows u, so flow.u.source must not reach 0", s.Name)
 		}

@@ -114,7 +114,7 @@ func (c *Config) tableConflicts() []error {
 	}
 
 	y, length, advice := t["y"], c.FlowKind().Defaults.Length, "give y in half-heights, with 0 in the middle"
-	if p, isGiven := findParameter(c.Parameters(), lengthKey); isGiven {
+	if p, isGiven := c.Parameter(lengthKey); isGiven {
 		length, _ = c.Span(p)
 		advice = "raise grid.length"
 	}

@@ -39,8 +39,7 @@ func (t *Trainer) validate() error {
 		t.broken = err
 		return nil // the other ranks hear of it at the next step
 	}
-	t.best, t.bestLoss = vector.Aligned[float32](len(state.Weights)), t.lastLoss
-	copy(t.best, state.Weights)
+	t.best, t.bestLoss = vector.Clone(state.Weights), t.lastLoss
 	return nil
 }
 

@@ -9,6 +9,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// samePrediction holds a table against every column of one that an earlier release wrote.
+func (b bench) samePrediction(now, stored string) {
+	b.Helper()
+	got := b.columns(now)
+	for name, want := range b.columns(stored) {
+		if !floats.EqualApprox(got[name], want, 1e-4) {
+			b.Errorf("%s: the model's %s has changed", stored, name)
+		}
+	}
+}
+
 // testdata/format1 was written by the first release, and must open in every later one: a run with
 // its model and that model's prediction, and a training on the same data that was stopped.
 func TestFormatOneStillOpens(t *testing.T) {
@@ -17,11 +28,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 	b.run("verify run")
 	b.run("report run")
 	b.run("predict run/model.safetensors --set flow.velocity=5 --time 0.03 --out now.csv")
-	for name, want := range b.columns("predicted.csv") {
-		if !floats.EqualApprox(b.columns("now.csv")[name], want, 1e-4) {
-			t.Errorf("the model's %s has changed", name)
-		}
-	}
+	b.samePrediction("now.csv", "predicted.csv")
 
 	b.contains(b.run("status stopped"), "checkpoint")
 	b.run("train run/config.toml --data run --out stopped")
@@ -93,11 +100,7 @@ func TestSweepOnASharedGridStillOpensAndGrows(t *testing.T) {
 	b.run("verify channel")
 	b.run("report channel")
 	b.run("predict channel/model.safetensors --set flow.re_tau=45 --time 20 --out now.csv")
-	for name, want := range b.columns("predicted.csv") {
-		if !floats.EqualApprox(b.columns("now.csv")[name], want, 1e-4) {
-			t.Errorf("the model's %s has changed", name)
-		}
-	}
+	b.samePrediction("now.csv", "predicted.csv")
 
 	before, model := b.statistics("channel"), b.contents("channel/model.safetensors")
 	b.contains(b.notes("simulate channel.toml --out channel"), "share one grid of 123 points")
@@ -121,10 +124,6 @@ func TestCoarseModelsStillPredict(t *testing.T) {
 		"profiles":   "--set flow.kind=jet --set grid.points=61 --set flow.velocity=5 --time 0.03",
 	} {
 		b.run("predict %s.safetensors %s --out now.csv", kind, flags)
-		for name, want := range b.columns(kind + ".csv") {
-			if !floats.EqualApprox(b.columns("now.csv")[name], want, 1e-4) {
-				t.Errorf("%s: the model's %s has changed", kind, name)
-			}
-		}
+		b.samePrediction("now.csv", kind+".csv")
 	}
 }

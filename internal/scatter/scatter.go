@@ -23,31 +23,43 @@ func Indices(n, most int) []int {
 	return indices[:min(n, most)]
 }
 
-// Weights gives each node its share of the value at a point, by a cubic polyharmonic spline. They
-// sum to 1, and reproduce any linear function if the nodes span the space.
-func Weights(nodes [][]float64, at []float64) ([]float64, error) {
-	row := func(point []float64) []float64 {
-		var terms []float64
-		for _, node := range nodes {
-			terms = append(terms, math.Pow(floats.Distance(point, node, 2), 3))
-		}
-		return slices.Concat(terms, []float64{1}, point)
-	}
-	// The spline's system is symmetric, so solving it for the point's own row gives a weight a node.
-	size := len(nodes) + 1 + len(at)
-	system := mat.NewSymDense(size, nil)
+// Spline is a cubic polyharmonic spline through values at some nodes.
+type Spline struct {
+	nodes  [][]float64
+	system mat.SVD // least squares, as few or aligned nodes leave the slopes open
+}
+
+// NewSpline does the work that all points share. It needs at least one node.
+func NewSpline(nodes [][]float64) (*Spline, error) {
+	s := &Spline{nodes: nodes}
+	system := mat.NewSymDense(len(nodes)+1+len(nodes[0]), nil)
 	for i, node := range nodes {
-		for j, term := range row(node) {
+		for j, term := range s.row(node) {
 			system.SetSym(i, j, term)
 		}
 	}
-	var svd mat.SVD // least squares, as few or aligned nodes leave the slopes open
-	if !svd.Factorize(system, mat.SVDThin) {
+	if !s.system.Factorize(system, mat.SVDThin) {
 		return nil, errors.New("the cases cannot be interpolated")
 	}
+	return s, nil
+}
+
+func (s *Spline) row(point []float64) []float64 {
+	var terms []float64
+	for _, node := range s.nodes {
+		terms = append(terms, math.Pow(floats.Distance(point, node, 2), 3))
+	}
+	return slices.Concat(terms, []float64{1}, point)
+}
+
+// Weights gives each node its share of the value at a point. They sum to 1, and reproduce any linear
+// function if the nodes span the space.
+func (s *Spline) Weights(at []float64) []float64 {
+	// The system is symmetric, so solving it for the point's own row gives a weight a node.
+	row := s.row(at)
 	var solution mat.VecDense
-	svd.SolveVecTo(&solution, mat.NewVecDense(size, row(at)), svd.Rank(1e-12))
-	weights := solution.RawVector().Data[:len(nodes)]
+	s.system.SolveVecTo(&solution, mat.NewVecDense(len(row), row), s.system.Rank(1e-12))
+	weights := solution.RawVector().Data[:len(s.nodes)]
 	floats.Scale(1/floats.Sum(weights), weights)
-	return weights, nil
+	return weights
 }

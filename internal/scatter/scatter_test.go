@@ -8,11 +8,11 @@ import (
 func TestWeightsReproduceAPlane(t *testing.T) {
 	plane := func(p []float64) float64 { return 1 + 2*p[0] - 3*p[1] }
 	nodes, at := [][]float64{{0, 0}, {1, 0}, {0, 1}, {1, 1}, {0.2, 0.7}}, []float64{0.6, 0.3}
-	weights, err := Weights(nodes, at)
+	spline, err := NewSpline(nodes)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := 0.0
+	weights, got := spline.Weights(at), 0.0
 	for i, node := range nodes {
 		got += weights[i] * plane(node)
 	}

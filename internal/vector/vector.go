@@ -60,3 +60,10 @@ func Aligned[T float32 | float64 | int64](n int) []T {
 	// as long as they hold no pointers. Alignment affects speed only.
 	return make([]T, (n+127)/128*128)[:n:n]
 }
+
+// Clone returns an [Aligned] copy.
+func Clone(values []float32) []float32 {
+	clone := Aligned[float32](len(values))
+	copy(clone, values)
+	return clone
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"eddyline/configs"
@@ -42,8 +41,8 @@ func (o Output) Enter(sections []string) error {
 	if err := o.CheckConfig(sections); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(string(o.Dir), 0o777); err != nil {
-		return atomicfile.Explain(string(o.Dir), err)
+	if err := o.Make(); err != nil {
+		return err
 	}
 	atomicfile.RemoveAbandoned(string(o.Dir))
 	return nil

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"eddyline/configs"
 	"eddyline/internal/failure"
 	"eddyline/internal/files"
+	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 	"eddyline/io/metrics"
 	"eddyline/io/modelfile"
@@ -45,6 +47,9 @@ func (d Dir) Path(file File) string { return filepath.Join(string(d), string(fil
 
 // Has reports whether there is anything of that name.
 func (d Dir) Has(file File) bool { return files.Exists(d.Path(file)) }
+
+// Make creates the directory, unless it is there.
+func (d Dir) Make() error { return atomicfile.Explain(string(d), os.MkdirAll(string(d), 0o777)) }
 
 // Dataset is where the run's own data are.
 func (d Dir) Dataset() dataset.Paths {

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"eddyline/configs"
 	"eddyline/internal/failure"
-	"eddyline/io/atomicfile"
 	"eddyline/io/metrics"
 	"eddyline/io/modelfile"
 	"eddyline/io/predictions"
@@ -59,10 +57,10 @@ func (e *evaluation) writeIfAsked(m *metrics.Metrics, rows []score.Row) error {
 	if e.out.Dir == "" {
 		return nil
 	}
-	if err := os.MkdirAll(e.out.String(), 0o777); err != nil {
-		return atomicfile.Explain(e.out.String(), err)
+	if err := e.out.Make(); err != nil {
+		return err
 	}
-	m.Data = e.out.DataPath()
+	m.Data = e.out.DataPath() // which needs the directory to be there
 	return e.writeMeasurements(m, rows)
 }
 

@@ -107,7 +107,7 @@ func computeFor(ctx context.Context, plan *solver.Plan, realizations int, limit 
 type costModel struct {
 	pilots []pilot
 	axes   []axis
-	places [][]float64 // of the pilots
+	spline *scatter.Spline // through the pilots' places
 }
 
 // axis is the span of a swept parameter.
@@ -127,16 +127,18 @@ func (a axis) place(x float64) float64 {
 	return (x - a.low) / (a.high - a.low)
 }
 
-func newCostModel(config *configs.Config, pilots []pilot) costModel {
-	m := costModel{pilots: pilots}
+func newCostModel(config *configs.Config, pilots []pilot) (m costModel, err error) {
+	m.pilots = pilots
 	for _, p := range config.Swept() {
 		low, high := config.Span(p)
 		m.axes = append(m.axes, axis{name: p.Name, low: low, high: high})
 	}
+	var places [][]float64
 	for _, p := range pilots {
-		m.places = append(m.places, m.place(p.point))
+		places = append(places, m.place(p.point))
 	}
-	return m
+	m.spline, err = scatter.NewSpline(places)
+	return m, err
 }
 
 func (m costModel) place(point configs.Point) []float64 {
@@ -148,15 +150,12 @@ func (m costModel) place(point configs.Point) []float64 {
 }
 
 // at gives a case's seconds and eddies a realization.
-func (m costModel) at(point configs.Point) (seconds, eddies float64, err error) {
-	weights, err := scatter.Weights(m.places, m.place(point))
-	if err != nil {
-		return 0, 0, err
-	}
+func (m costModel) at(point configs.Point) (seconds, eddies float64) {
+	weights := m.spline.Weights(m.place(point))
 	var logSeconds, logEddies float64
 	for i, p := range m.pilots {
 		logSeconds += weights[i] * math.Log(p.seconds)
 		logEddies += weights[i] * math.Log1p(p.eddies)
 	}
-	return math.Exp(logSeconds), max(0, math.Expm1(logEddies)), nil
+	return math.Exp(logSeconds), max(0, math.Expm1(logEddies))
 }

@@ -132,7 +132,10 @@ func (p *planner) survey(pilots []pilot) error {
 	indices := scatter.Indices(p.Cases, mostSurveyed)
 	slices.Sort(indices)
 	weight := float64(p.Cases) / float64(len(indices))
-	costs := newCostModel(p.config, pilots)
+	costs, err := newCostModel(p.config, pilots)
+	if err != nil {
+		return err
+	}
 	var faults session.Messages
 	for _, index := range indices {
 		point := p.Sweep.At(index)
@@ -141,10 +144,7 @@ func (p *planner) survey(pilots []pilot) error {
 			faults.Add(func() string { return p.Sweep.DescribeFault(index, fault) })
 			continue
 		}
-		seconds, eddies, err := costs.at(point)
-		if err != nil {
-			return err
-		}
+		seconds, eddies := costs.at(point)
 		p.fit += weight
 		p.PerRealization += weight * seconds
 		p.eddies += weight * eddies

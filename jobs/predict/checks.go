@@ -15,6 +15,7 @@ import (
 	"eddyline/jobs/device"
 	"eddyline/jobs/session"
 	"eddyline/jobs/sweep"
+	"eddyline/solver"
 	"eddyline/solver/model"
 	"eddyline/surrogate/kinds"
 )
@@ -92,13 +93,9 @@ func (f *forecast) takeProfiles(config *configs.Config) error {
 }
 
 func (f *forecast) checkExtremes(check func(kinds.Case) error) error {
-	count, at := f.sweep.Extremes()
-	for i := range count {
-		if err := check(f.sweep.ForModel(at(i), 0)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return f.sweep.EachExtreme(func(point configs.Point, _ solver.Case) error {
+		return check(f.sweep.ForModel(point, 0))
+	})
 }
 
 // chosenConfig is the model's data settings and the default device, with the user's changes.

@@ -142,7 +142,7 @@ func (d *drawer) reach(setup *model.Setup, mean statistics.Trajectory) float64 {
 		}
 	}
 	y, u := figure.Pick(d.Dataset.Y, within), figure.Pick(mean.At(setup.Snapshots, 0), within)
-	least := noticeable * (slices.Max(u) - slices.Min(u))
+	least := noticeable * model.Spread(u)
 	for j := range u {
 		outside := u[0]
 		if y[j] >= 0 {

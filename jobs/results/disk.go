@@ -27,7 +27,7 @@ type Sizes struct {
 func (r *Results) Sizes() Sizes {
 	fields, times := float64(len(r.Dataset.Fields)), len(r.Dataset.Times)
 	values := fields * float64(times*len(r.Dataset.Y))
-	s := Sizes{Statistics: 2 * (8*values + chunkBytes*fields), Realization: keptValueBytes*values + chunkBytes*fields}
+	s := Sizes{Statistics: 2 * (8*values + chunkBytes*fields), Realization: r.realizationBytes()}
 	for _, q := range r.Sweep.Quantities() {
 		s.Statistics += 8*float64(q.Len(r.Sweep.Grid, times)) + chunkBytes
 	}
@@ -43,9 +43,14 @@ func (r *Results) Sizes() Sizes {
 	return s
 }
 
+func (r *Results) realizationBytes() float64 {
+	values := len(r.Dataset.Times) * len(r.Dataset.Y)
+	return float64(len(r.Dataset.Fields) * (keptValueBytes*values + chunkBytes))
+}
+
 // KeptBytes is the size of one case's kept realizations, if each has so many eddies.
 func (r *Results) KeptBytes(eddies float64) float64 {
-	return float64(r.Sweep.Config.Ensemble.Keep) * (r.Sizes().Realization + eddies*eddyBytes)
+	return float64(r.Sweep.Config.Ensemble.Keep) * (r.realizationBytes() + eddies*eddyBytes)
 }
 
 // Bytes is the size of the finished dataset, given its cases that are fit to run and their mean

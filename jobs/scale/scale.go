@@ -95,10 +95,10 @@ func (s *scaling) prepare() (err error) {
 			s.Ranks = append(s.Ranks, min(ranks, most))
 		}
 	}
-	out := s.run.Out.String()
-	if err := os.MkdirAll(out, 0o777); err != nil {
-		return atomicfile.Explain(out, err)
+	if err := s.run.Out.Make(); err != nil {
+		return err
 	}
+	out := s.run.Out.String()
 	scratch, err := os.MkdirTemp(out, "scaling")
 	s.scratch = rundir.Dir(scratch)
 	return atomicfile.Explain(out, err)

@@ -45,14 +45,12 @@ func New(config *configs.Config) *Sweep {
 // PutOn makes the grid of the files another, which is that of a model.
 func (s *Sweep) PutOn(grid model.Grid) error {
 	s.Grid = grid
-	count, at := s.Extremes()
-	for i := range count {
-		point := at(i)
-		if err := s.Case(point).On(grid).Check(); err != nil {
+	return s.EachExtreme(func(point configs.Point, physics model.Case) error {
+		if err := physics.On(grid).Check(); err != nil {
 			return fmt.Errorf("case %s: %w", s.Config.Describe(point), err)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func mustPlan(c solver.Case) *solver.Plan {

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
-	"os"
 
 	"github.com/kballard/go-shellquote"
 
 	"eddyline/configs"
 	"eddyline/internal/files"
-	"eddyline/io/atomicfile"
 	"eddyline/io/dataset"
 	"eddyline/io/modelfile"
 	"eddyline/io/rundir"
@@ -76,8 +74,8 @@ func (t *training) store(name rundir.File) error {
 func (t *training) moveOut(name rundir.File) error {
 	aside := t.in.Out
 	aside.Dir, aside.Data = t.in.Out.Aside(identity(t.Trained)), t.in.Out.DataDir()
-	if err := os.MkdirAll(aside.String(), 0o777); err != nil {
-		return atomicfile.Explain(aside.String(), err)
+	if err := aside.Make(); err != nil {
+		return err
 	}
 	moved := *t.Trained
 	moved.Data = aside.DataPath()

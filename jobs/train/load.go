@@ -102,9 +102,7 @@ func (t *training) begin() error {
 	if err := model.StartFrom(t.parent); err != nil {
 		return t.in.explainParent(err)
 	}
-	weights := vector.Aligned[float32](len(t.parent.Weights))
-	copy(weights, t.parent.Weights)
-	t.State = fno.NewState(weights)
+	t.State = fno.NewState(vector.Clone(t.parent.Weights))
 	return nil
 }
 

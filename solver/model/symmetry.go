@@ -13,6 +13,18 @@ const (
 	Even   Parity = 1
 )
 
+// parity is that of u in a flow with the symmetry.
+func (s Symmetry) parity() Parity {
+	switch s {
+	case Mirrored:
+		return Even
+	case Antisymmetric:
+		return Odd
+	default:
+		return Uneven
+	}
+}
+
 // Level is halfway between a field's initial values at the two ends: its free stream, or its walls'
 // value. Adding a constant to the field adds it to the level, and changes nothing else.
 func (s *Setup) Level(field int) float64 {
@@ -24,7 +36,7 @@ func (s *Setup) Level(field int) float64 {
 
 // Parity is that of a field. The flow must declare a symmetry, and no velocity may break it.
 func (s *Setup) Parity(field int) Parity {
-	declared := map[Symmetry]Parity{Mirrored: Even, Antisymmetric: Odd}[s.traits.Symmetry]
+	declared := s.traits.Symmetry.parity()
 	if declared == Uneven || !s.startsWith(0, declared) {
 		return Uneven
 	}

@@ -33,11 +33,12 @@ func (m *Model) Interpolate(
 	for _, one := range near {
 		nodes = append(nodes, m.coordinates(one.Case))
 	}
-	weights, err := scatter.Weights(nodes, at)
+	spline, err := scatter.NewSpline(nodes)
 	if err != nil {
 		return statistics.Moments{}, err
 	}
 
+	weights := spline.Weights(at)
 	sum := statistics.NewMoments(target.Case, target.Snapshots+1)
 	for i, one := range near {
 		c := one.Planned()

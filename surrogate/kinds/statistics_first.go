@@ -75,7 +75,7 @@ func firstTask(m *Model, set TrainingSet, _ Recipe) (Task, error) {
 // setFirstInput writes the initial u, the time and the conditions.
 func (m *Model) setFirstInput(input Sample, c Case, time float64) {
 	input.setScaled(0, c.Initial()[0], c.Scale(0))
-	input.setConstants(1, Range{Low: c.Interval() / 2, High: c.End}.Place(time))
+	input.setConstants(1, placeTime(c, time))
 	m.setConditions(input, 2, c)
 }
 
@@ -83,9 +83,7 @@ func predictOnEveryNode(o *Operator, c Case, times []float64) statistics.Moments
 	moments, outputs := statistics.NewMoments(c.Case, len(times)), firstOutputs(c)
 	for i, time := range times {
 		if time == 0 {
-			for field, profile := range c.Initial() {
-				copy(moments.Mean.At(i, field), profile)
-			}
+			setInitial(moments, i, c)
 			continue
 		}
 		o.setFirstInput(o.input, c, time)
