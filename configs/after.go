@@ -40,6 +40,9 @@ func (given entries) inherit(overrides []string) error {
 		return fmt.Errorf("%s: %s is of flow.kind %s, not %s", named.origin, afterKey, earlier.Flow.Kind, kind)
 	}
 	inherited, err := decode(path, earlier.TOML(DataSections))
+	if overridden.word(gridKindKey) == uniformGrid {
+		delete(inherited, resolutionKey)
+	}
 	for key, e := range inherited {
 		if !given.has(key) && !slices.Contains(notInherited, key) {
 			given[key] = e
@@ -103,7 +106,7 @@ func writtenEarlier(earlier *Config) inlineTable {
 	for _, section := range DataSections {
 		keys := inlineTable{}
 		for _, s := range earlier.storedIn([]string{section}) {
-			if section != "ensemble" || s.key == SeedKey {
+			if (section != "ensemble" || s.key == SeedKey) && !earlier.isImplied(s) {
 				keys = append(keys, pair{s.name(), s.written()})
 			}
 		}

@@ -30,6 +30,7 @@ func build(given entries, overrides []string, stored *Config) (*Config, error) {
 	if flow.Name == "" { // the key's own check refuses an unknown one
 		flow = flows.Named(defaultFlow)
 	}
+	flow = given.onItsEngine(flow)
 	c := newConfig(flow, kinds.Kind(given.word(surrogateKindKey)))
 	if flow.WallDefaults != nil && given.hasWall() {
 		c.setConstants(*flow.WallDefaults)
@@ -80,7 +81,7 @@ func (c *Config) assignAll(given entries) []error {
 		switch {
 		case i < 0 && slices.Contains(everyKey(), key):
 			if !given.has(flowKindKey) || given.word(flowKindKey) == flow { // else the kind is what is wrong
-				err = fmt.Errorf("%s does not apply to flow.kind %s", key, flow)
+				err = c.whyNotApplicable(key)
 			}
 		case i < 0:
 			err = fmt.Errorf("unknown key %s; did you mean %s?", key, nearest(key, everyKey()))

@@ -29,7 +29,7 @@ func (c *Config) conflicts(isFit bool) []error {
 		"sweep.halton needs a range without a count, such as flow.velocity = {from = 6, to = 14}")
 	found.check(c.caseCount() > MaxCases, "the sweep has %.0f cases, and the limit is %d", c.caseCount(), MaxCases)
 	found.check(c.Flow.Components < 3 && c.Flow.Velocities[2].isSet(), "flow.w needs flow.components = 3")
-	found = slices.Concat(found, c.scalarConflicts(), c.tableConflicts(), c.afterConflicts())
+	found = slices.Concat(found, c.engineConflicts(), c.scalarConflicts(), c.tableConflicts(), c.afterConflicts())
 	if err := cmp.Or(c.checkStream(), c.checkGatherTimes()); err != nil {
 		found = append(found, err)
 	}

@@ -23,8 +23,10 @@ type Config struct {
 		Scalars    []Scalar
 	}
 	Grid struct {
-		Points Sweep // not set if the flow chooses them
-		Length Sweep
+		Kind       string
+		Points     Sweep // not set if the flow chooses them
+		Length     Sweep
+		Resolution Sweep // of the adaptive engine
 	}
 	Time struct {
 		Start, End, SpinUp, DiffusionNumber Sweep
@@ -88,8 +90,13 @@ var (
 // defaultFlow is that of a config which names none.
 const defaultFlow = "jet"
 
-// FlowKind describes the config's flow.
-func (c *Config) FlowKind() flows.Kind { return flows.Named(c.Flow.Kind) }
+// FlowKind describes the config's flow, on its engine.
+func (c *Config) FlowKind() flows.Kind {
+	if c.IsAdaptive() {
+		return flows.Named(c.Flow.Kind).OnAdaptive()
+	}
+	return flows.Named(c.Flow.Kind)
+}
 
 // HasSurrogate reports whether there is anything to train.
 func (c *Config) HasSurrogate() bool { return c.Surrogate.Kind != "" }
@@ -115,7 +122,10 @@ func newConfig(flow flows.Kind, surrogate kinds.Kind) *Config {
 	if flow.Points == nil {
 		c.Grid.Points = List(float64(d.Points))
 	}
-	c.Grid.Length = List(d.Length)
+	c.Grid.Kind, c.Grid.Length = uniformGrid, List(d.Length)
+	if d.IsAdaptive() {
+		c.Grid.Kind, c.Grid.Resolution = adaptiveGrid, List(d.Resolution)
+	}
 	c.Time.End, c.Time.SpinUp, c.Time.Snapshots = List(d.End), List(d.SpinUp), d.Snapshots
 	c.Time.Start, c.Time.Samples = List(d.Age), max(1, d.Gathering.Samples)
 	c.setConstants(d)

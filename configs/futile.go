@@ -17,7 +17,7 @@ import (
 // checkEddiesFit refuses a limit on their size that turns the eddies off.
 func (c *Config) checkEddiesFit() error {
 	return c.Cases().EachExtreme(func(_ Point, physics model.Case) error {
-		if physics.C == 0 || physics.EddyNodes() >= model.SmallestEddy {
+		if physics.C == 0 || physics.IsAdaptive() || physics.EddyNodes() >= model.SmallestEddy {
 			return nil
 		}
 		return fmt.Errorf("eddies.max_size = %g allows %d of the %d grid.points, and the smallest eddy needs %d: "+

@@ -21,6 +21,16 @@ type Measurement struct {
 	Places   map[string][]float64 // of each value, by the [statistics.Quantity.PlaceNames]
 	Values   []float64
 	Errors   []float64 // one standard deviation of each; nil if they are not known
+
+	isSpatial bool
+}
+
+// PlaceName is what users call one of its places. The time of a spatial flow is x.
+func (m Measurement) PlaceName(name string) string {
+	if name == timeKey && m.isSpatial {
+		return stationKey
+	}
+	return name
 }
 
 // Limits on fit.data.
@@ -47,7 +57,7 @@ func (m Measurement) written() inlineTable {
 		table = append(table, pair{measurementCaseKey, sortedTable(m.Case)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Places)) {
-		table = append(table, pair{name, onceIfAlike(m.Places[name])})
+		table = append(table, pair{m.PlaceName(name), onceIfAlike(m.Places[name])})
 	}
 	table = append(table, pair{valueKey, m.Values})
 	if m.Errors != nil {
@@ -102,6 +112,7 @@ func (c *Config) readMeasurements(value any) error {
 			return fmt.Errorf("must list tables such as %s, not %s", exampleOfMeasurement, describe(item))
 		}
 		r := measurementReader{config: c, given: maps.Clone(given)}
+		r.isSpatial = c.IsSpatial()
 		if err := r.read(); err != nil {
 			return fmt.Errorf("has an entry %d (%s) that %w", i+1, r.Name, err)
 		}
@@ -240,7 +251,11 @@ func (r *measurementReader) column(key string, unit statistics.Unit) ([]float64,
 }
 
 // times are those given or, for stations along a stream, their distance over its speed.
+// A flow that is marched in x takes the stations themselves.
 func (r *measurementReader) times() ([]float64, error) {
+	if r.setup.IsSpatial() {
+		return r.column(stationKey, statistics.Y.Unit())
+	}
 	if r.given[measurementSpeedKey] == nil && r.has(timeKey) || !r.has(stationKey) {
 		return r.column(timeKey, statistics.Time.Unit())
 	}
@@ -264,7 +279,7 @@ func (r *measurementReader) readNumbers() (err error) {
 			r.Places[name], err = r.column(name, r.quantity.PlaceUnit(r.setup, i))
 		}
 		if err != nil || r.Places[name] == nil {
-			return r.lacks(name, err)
+			return r.lacks(r.PlaceName(name), err)
 		}
 	}
 	if r.Values, err = r.column(valueKey, r.quantity.Unit); err != nil || r.Values == nil {
@@ -329,7 +344,8 @@ func (c *Config) checkFit() error {
 	found.check(len(fitted) > MaxFitted, "%d parameters are ranges, and a fit finds at most %d", len(fitted), MaxFitted)
 	found.check(c.Sweep.Halton > 0, "a fit chooses its own points: remove sweep.halton")
 	for _, p := range fitted {
-		isNumerical := slices.Contains(frameKeys, p.Key) || p.Key == pointsKey || p.Key == "time.diffusion_number"
+		isNumerical := slices.Contains(frameKeys, p.Key) ||
+			slices.Contains([]string{pointsKey, resolutionKey, "time.diffusion_number"}, p.Key)
 		found.check(isNumerical, "%s cannot be fitted, as it is no property of the flow: give it one value", p.Key)
 	}
 	return errors.Join(found...)

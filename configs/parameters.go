@@ -51,13 +51,20 @@ func (c *Config) Parameters() []Parameter {
 	}
 	for _, s := range c.runSettings() {
 		if _, ok := s.value.(*Sweep); ok {
-			add(s.name(), c.inSI(runUnits[s.key]), s)
+			units := runUnits[s.key]
+			if units == "s" && c.IsSpatial() {
+				units = "m"
+			}
+			add(s.name(), c.inSI(units), s)
 		}
 	}
 	return all
 }
 
 var runUnits = map[string]string{lengthKey: "m", startKey: "s", endKey: "s", spinUpKey: "s"}
+
+// IsSpatial reports whether the flow is marched in x, so that its times are distances.
+func (c *Config) IsSpatial() bool { return c.FlowKind().Defaults.Traits().IsSpatial }
 
 // inSI is a parameter's unit, or 1 if it or the flow has none.
 func (c *Config) inSI(units string) string {

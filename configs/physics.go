@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"sync"
@@ -52,10 +53,10 @@ func (t Table) curve(name string) model.Curve { return model.Curve{Y: t["y"], Va
 
 // Case is the solver's case at a point.
 func (l CaseList) Case(point Point) model.Case {
-	config, grid := l.config, l.GridAt(point)
+	config, grid := l.config, l.evenGridAt(point)
 	c := model.Case{
 		Components: config.Flow.Components, Corners: config.Flow.Table["y"],
-		Points: grid.Points, Length: grid.Length,
+		Points: grid.Points, Length: grid.Length, Resolution: point["resolution"],
 		End: point["end"], SpinUp: point["spin_up"], Snapshots: config.Time.Snapshots,
 		DiffusionNumber: point["diffusion_number"],
 		C:               point["c"], Z: point["z"], Beta: point["beta"],
@@ -70,6 +71,9 @@ func (l CaseList) Case(point Point) model.Case {
 	l.physics.kind.Build(&c, input)
 	for _, scalar := range config.Flow.Scalars {
 		c.Scalars = append(c.Scalars, l.scalarAt(scalar, c, point))
+	}
+	if c.IsAdaptive() {
+		c.Stretch = c.SuitableStretch()
 	}
 	return c
 }
@@ -99,15 +103,35 @@ func (l CaseList) scalarAt(given Scalar, c model.Case, point Point) model.Scalar
 		s.Initial = flows.ScalarProfiles[given.Profile](c, s.Conditions)
 	}
 	// The first release keyed the streams of its scalars on their computed values.
-	isReleased := traits.KeyedOnEnd && !c.HasOwnStart() && s.Isolated() && given.Profile != uniformProfile
+	isReleased := c.IsOfFirstRelease() && s.Isolated() && given.Profile != uniformProfile
 	if !isReleased {
 		s.Shape = given.Profile + l.physics.digests()[given.Name]
+	}
+	value := func(key string) float64 { return point[given.Name+"_"+key] }
+	s.Exponents = model.Exponents{
+		Density: value("density_exponent"), Viscosity: value("viscosity_exponent"),
+		Conductivity: value("conductivity_exponent"),
+	}
+	offset, gain, profile := value("initial_offset"), 1.0, s.Initial
+	if given.Gain.isSet() {
+		gain = value("initial_gain")
+	}
+	if offset != 0 || gain != 1 {
+		s.Initial = func(y float64) float64 { return offset + float64(gain*profile(y)) }
+		s.Shape = fmt.Sprint(offset, " + ", gain, " × ", given.Profile, l.physics.digests()[given.Name])
 	}
 	return s
 }
 
-// GridAt is the grid that the case at a point computes on.
+// GridAt is the grid that the case at a point has its statistics on.
 func (l CaseList) GridAt(point Point) model.Grid {
+	if l.config.IsAdaptive() {
+		return l.Case(point).Grid()
+	}
+	return l.evenGridAt(point)
+}
+
+func (l CaseList) evenGridAt(point Point) model.Grid {
 	grid := model.Grid{Points: int(point["points"]), Length: point["length"]}
 	if l.physics.kind.Units != nil {
 		grid.Length = l.physics.kind.Defaults.Length
@@ -115,19 +139,22 @@ func (l CaseList) GridAt(point Point) model.Grid {
 	return grid
 }
 
-// Grid is that of the dataset: the longest of the cases' lines, at the finest of their spacings.
-// It also reports whether all cases compute on that very grid.
+// Grid is that of the dataset: the longest of the cases' lines, at the finest of their spacings
+// and with the strongest of their stretches. It also reports whether all cases compute on that very grid.
 func (l CaseList) Grid() (grid model.Grid, shared bool) {
 	if kind := l.physics.kind; kind.FilePoints > 0 {
 		return model.Grid{Points: kind.FilePoints, Length: kind.Defaults.Length}, false
 	}
 	count, at := l.Extremes()
 	first := l.GridAt(at(0))
-	length, spacing := first.Length, first.Spacing()
+	length, spacing, stretch := first.Length, first.Spacing(), first.Stretch
 	shared = true
 	for i := range count {
 		own := l.GridAt(at(i))
 		length, spacing = max(length, own.Length), min(spacing, own.Spacing())
+		if math.Abs(own.Stretch) > math.Abs(stretch) {
+			stretch = own.Stretch
+		}
 		shared = shared && own == first
 	}
 	if shared {
@@ -135,5 +162,5 @@ func (l CaseList) Grid() (grid model.Grid, shared bool) {
 	}
 	const tooMany = 1 << 31 // which the checks refuse
 	spacings := min(tooMany, math.Ceil(length/spacing-1e-6))
-	return model.Grid{Points: int(spacings) + 1, Length: length}, false
+	return model.Grid{Points: int(spacings) + 1, Length: length, Stretch: stretch}, false
 }

@@ -32,6 +32,14 @@ type Scalar struct {
 	Schmidt Sweep
 	Profile string // one of flows.ScalarProfiles, or tableProfile
 	Conditions
+	// Whichever of these is not set is absent.
+	Offset, Gain                     Sweep // the initial profile is Offset + Gain·Profile
+	Density, Viscosity, Conductivity Sweep // exponents
+}
+
+// isActive reports whether the fluid's properties follow it.
+func (s Scalar) isActive() bool {
+	return s.Density.isSet() || s.Viscosity.isSet() || s.Conductivity.isSet()
 }
 
 // The profiles that the code refers to.
@@ -43,10 +51,16 @@ const (
 
 // ownParts leaves out the conditions.
 func (s *Scalar) ownParts() []setting {
+	exponent := between(-10, 10)
 	profiles := append(slices.Sorted(maps.Keys(flows.ScalarProfiles)), tableProfile)
 	return []setting{
 		{key: "schmidt", value: &s.Schmidt, rule: positive},
 		{key: "profile", value: &s.Profile, rule: oneOf(profiles...)},
+		{key: "initial_offset", value: &s.Offset, rule: anyNumber},
+		{key: "initial_gain", value: &s.Gain, rule: anyNumber},
+		{key: "density_exponent", value: &s.Density, rule: exponent},
+		{key: "viscosity_exponent", value: &s.Viscosity, rule: exponent},
+		{key: "conductivity_exponent", value: &s.Conductivity, rule: exponent},
 	}
 }
 
@@ -94,6 +108,12 @@ func (c *Config) scalarConflicts() []error {
 		found.check(s.Profile == flowProfile && startsFromRest, `a %s flow starts from rest, so the scalar %s needs `+
 			`the profile "step" or "linear", or walls`, c.Flow.Kind, s.Name)
 		isListed := slices.Contains(namesOf(c.Listed()), s.Name) || s.Name == "points" && !c.Grid.Points.isSet()
+		isTaken := s.Name == "x" && c.IsSpatial() || c.IsAdaptive() && (s.Name == "density" || s.Name == "cells")
+		found.check(isTaken, "the scalar %s has the name of an array in this run's files: rename it", s.Name)
+		if density, isGiven := c.Parameter(s.Name + "_density_exponent"); isGiven && density.Swept {
+			low, high := c.Span(density)
+			found.check(low*high <= 0, "a sweep of %s must not reach 0, where there are no Favre statistics", density.Key)
+		}
 		found.check(isListed, "the scalar %s has the name of a parameter in this run's files: rename it", s.Name)
 		if push, isGiven := c.Parameter("u_source"); isGiven && s.SourceShape == followsU {
 			low, high := c.Span(push)

@@ -18,7 +18,7 @@ const (
 	MaxValues       = 1 << 26 // of one realization: fields × points × (snapshots + 1)
 	MaxSumValues    = 1 << 30 // of one case
 	MaxSamples      = 1 << 30 // of a time average, over all realizations
-	MaxScalars      = 8
+	MaxScalars      = 64
 	MaxTableRows    = 20_000
 	MaxCaseNumbers  = 300_000 // in sweep.cases, which config.toml must be able to hold
 	maxFileBytes    = 8 << 20
@@ -30,6 +30,8 @@ const (
 	profileKey       = "flow.profile"
 	afterKey         = "flow.after"
 	scalarsKey       = "flow.scalars"
+	gridKindKey      = "grid.kind"
+	resolutionKey    = "grid.resolution"
 	pointsKey        = "grid.points"
 	lengthKey        = "grid.length"
 	endKey           = "time.end"
@@ -103,7 +105,7 @@ func (c *Config) flowSettings() []setting {
 		}
 	}
 	return append(all,
-		setting{scalarsKey, &c.Flow.Scalars, ownFormat, `passive scalars, as in [{name = "dye", schmidt = 0.7}]`})
+		setting{scalarsKey, &c.Flow.Scalars, ownFormat, `scalars, as in [{name = "dye", schmidt = 0.7}]`})
 }
 
 func (c *Config) runSettings() []setting {
@@ -112,7 +114,12 @@ func (c *Config) runSettings() []setting {
 		points.rule.choices = []string{automatic}
 		points.meaning += "; auto lets the flow choose them for each case"
 	}
-	all := []setting{points}
+	engine := oneOf(uniformGrid, adaptiveGrid)
+	all := []setting{{gridKindKey, &c.Grid.Kind, engine, "the engine: uniform, or adaptive for cells of any size"}, points}
+	if c.IsAdaptive() {
+		all[1].meaning = "nodes that the results are given on"
+		all = append(all, setting{resolutionKey, &c.Grid.Resolution, between(0.25, 64), "2 halves the cells"})
+	}
 	if c.FlowKind().Units == nil {
 		all = append(all, setting{lengthKey, &c.Grid.Length, positive, "of the line, m"})
 	}
@@ -132,7 +139,7 @@ func (c *Config) runSettings() []setting {
 		{"eddies.z", &e.Z, zeroOrMore, "viscous penalty"},
 		{betaKey, &e.Beta, positiveOrInf, "large-eddy suppression; inf turns it off"},
 		{"eddies.alpha", &e.Alpha, between(0, 1), "share of its available energy that a component passes on"},
-		{"eddies.max_size", &e.MaxSize, upTo(1, ""), "largest eddy, as a fraction of the points"},
+		{"eddies.max_size", &e.MaxSize, upTo(1, ""), "largest eddy, as a fraction of the line"},
 
 		{haltonKey, &c.Sweep.Halton, between(0, MaxCases), "points of a Halton sample over the ranges without a count"},
 		{casesKey, &c.Sweep.Cases, ownFormat, "a table of cases: a CSV file, or a list such as [{c = 5, z = 100}]"},
@@ -197,11 +204,11 @@ func joinKinds(some []kinds.Kind) string {
 	return formatList(some, func(k kinds.Kind) string { return string(k) })
 }
 
-// everyKey lists the keys of all flows.
+// everyKey lists the keys of all flows and both engines.
 func everyKey() []string {
 	var keys []string
 	for _, name := range flows.Names() {
-		for _, s := range newConfig(flows.Named(name), "").settings() {
+		for _, s := range newConfig(flows.Named(name).OnAdaptive(), "").settings() {
 			if !slices.Contains(keys, s.key) {
 				keys = append(keys, s.key)
 			}

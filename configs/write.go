@@ -138,12 +138,12 @@ func valueText(value any) string { return strings.TrimPrefix(pair{"x", value}.St
 
 // TOML writes the settings of some sections.
 func (c *Config) TOML(sections []string) string {
-	return c.write(sections, func(line string, _ setting) string { return line })
+	return write(slices.DeleteFunc(c.storedIn(sections), c.isImplied), func(line string, _ setting) string { return line })
 }
 
 // AnnotatedTOML writes every setting, with its meaning as a comment.
 func (c *Config) AnnotatedTOML() string {
-	return c.write(AllSections, func(line string, s setting) string {
+	return write(c.storedIn(AllSections), func(line string, s setting) string {
 		if _, isSweep := s.value.(*Sweep); isSweep && c.Sweep.Cases[s.name()] != nil {
 			s.meaning = "sweep.cases replaces it"
 		}
@@ -151,10 +151,10 @@ func (c *Config) AnnotatedTOML() string {
 	})
 }
 
-func (c *Config) write(sections []string, finish func(line string, s setting) string) string {
+func write(settings []setting, finish func(line string, s setting) string) string {
 	var text strings.Builder
 	section := ""
-	for _, s := range c.storedIn(sections) {
+	for _, s := range settings {
 		if s.section() != section {
 			section = s.section()
 			fmt.Fprintf(&text, "\n[%s]\n", section)

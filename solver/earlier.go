@@ -2,7 +2,6 @@ package solver
 
 import (
 	"context"
-	"slices"
 
 	"eddyline/solver/model"
 )
@@ -16,7 +15,7 @@ func newEarlierPlan(c Case) (*Plan, error) {
 	return NewPlan(c)
 }
 
-// earlierSteps is the number of Euler steps that come before the case's own.
+// earlierSteps is the number of steps that come before the case's own.
 func (p *Plan) earlierSteps() int {
 	if p.earlier == nil {
 		return 0
@@ -24,33 +23,34 @@ func (p *Plan) earlierSteps() int {
 	return p.earlier.AllSteps()
 }
 
-// AllSteps is the number of Euler steps of a realization, with those of any earlier cases.
+// AllSteps is the number of steps of a realization, with those of any earlier cases.
 func (p *Plan) AllSteps() int { return p.earlierSteps() + p.TotalSteps() }
 
-// takeOver replaces the initial state by the earlier case's last one. A field that the earlier case
-// lacks keeps its own, and so does an end that holds a value.
-func (p *Plan) takeOver(line, last *Line) {
-	names, lastY := p.earlier.Fields(), p.earlier.Y()
+// setNodes gives a line the initial state or, unless that is nil, the earlier case's last one. A field
+// that the earlier case lacks keeps its own, and so does an end that holds a value.
+func (p *Plan) setNodes(line *Line, last *model.State) {
+	line.Set(p.Initial())
+	if last == nil {
+		return
+	}
 	for field, values := range line.Fields {
-		f := p.Field(field)
-		same := slices.Index(names, f.Name)
-		if same < 0 {
+		profile, found := last.Profile(p.Field(field).Name)
+		if !found {
 			continue
 		}
-		profile := model.Curve{Y: lastY, Values: last.Fields[same]}
 		for j, y := range p.Y() {
 			values[j] = profile.At(y)
 		}
-		f.Hold(values)
+		p.Field(field).Hold(values)
 	}
 }
 
 // lastStateBefore computes the earlier case's realization of that index, if there is such a case.
-func (p *Plan) lastStateBefore(ctx context.Context, index int) *Line {
+func (p *Plan) lastStateBefore(ctx context.Context, index int) *model.State {
 	if p.earlier == nil {
 		return nil
 	}
 	runner := p.earlier.NewRunner(p.earlier.Euler())
 	runner.NewFlight(p.After.Stream, index, nil).Fly(ctx)
-	return runner.line
+	return runner.engine.Last()
 }

@@ -2,7 +2,6 @@ package solver
 
 import (
 	"context"
-	"errors"
 	"slices"
 )
 
@@ -16,11 +15,12 @@ type Flight struct {
 
 // FlightState is all that a paused realization needs to go on.
 type FlightState struct {
-	Step      int       // the next to take, counted from the start of any earlier cases
-	Generator []byte    // of the random numbers
-	Log       []Eddy    // so far
-	Lines     []float64 // [snapshot so far and then the present, row, node]: each field, and then its accounts
-	Sampled   []int64   // of the line
+	Step      int    // the next to take, counted from the start of any earlier cases
+	Generator []byte // of the random numbers
+	Log       []Eddy // so far
+	// Lines is [snapshot so far and then the present, row, node], and then any cells of the engine.
+	Lines   []float64
+	Sampled []int64 // of the line
 }
 
 // NewFlight begins the realization of stream with that index. It takes the runner over until it
@@ -33,7 +33,8 @@ func (r *Runner) NewFlight(stream Stream, index int, old *Flight) *Flight {
 	f.state.Lines = slices.Grow(f.state.Lines, (r.plan.Snapshots+2)*f.lineValues())
 	r.reset(stream, index)
 	if r.earlier == nil {
-		r.begin(nil, f.record)
+		r.engine.Begin(nil)
+		r.begin(f.record)
 	} else {
 		f.earlier = r.earlier.NewFlight(r.plan.After.Stream, index, nil)
 	}
@@ -67,12 +68,12 @@ func (f *Flight) Fly(ctx context.Context) {
 			return
 		}
 		f.earlier = nil
-		r.begin(r.earlier.line, f.record)
+		r.engine.Begin(r.earlier.engine.Last())
+		r.begin(f.record)
 	}
-	// A pause falls where the sampler's bounds expire, as it then keeps nothing but its generator.
-	stride := 8 * r.sampler.Horizon()
+
 	for !f.Done() {
-		end := min(f.state.Step+stride, r.plan.TotalSteps())
+		end := min(f.state.Step+r.engine.Stride(), r.plan.TotalSteps())
 		r.steps(f.record, f.state.Step, end)
 		f.state.Step = end
 		if ctx.Err() != nil {
@@ -81,7 +82,7 @@ func (f *Flight) Fly(ctx context.Context) {
 	}
 }
 
-// StepsLeft is the number of Euler steps to the end time.
+// StepsLeft is the number of steps to the end time.
 func (f *Flight) StepsLeft() int {
 	left := f.runner.plan.TotalSteps() - f.state.Step
 	if f.earlier != nil {
@@ -99,7 +100,7 @@ func (f *Flight) Fraction() float64 {
 }
 
 // Log is the eddies so far.
-func (f *Flight) Log() []Eddy { return f.runner.sampler.Log }
+func (f *Flight) Log() []Eddy { return f.runner.draws.Log }
 
 // Land shows every snapshot of a flight that is done, and returns its eddies.
 func (f *Flight) Land(observe Observer) []Eddy {
@@ -117,11 +118,12 @@ func (f *Flight) State() FlightState {
 	}
 	snapshots := len(f.state.Lines)
 	f.record(0, f.runner.line)
+	f.state.Lines = f.runner.engine.AppendState(f.state.Lines)
 	state := f.state
 	f.state.Lines = f.state.Lines[:snapshots]
 	state.Step += f.runner.plan.earlierSteps()
 	state.Log, state.Sampled = f.Log(), f.runner.line.Sampled
-	state.Generator, _ = f.runner.sampler.Generator.MarshalBinary() // which cannot fail
+	state.Generator, _ = f.runner.draws.Generator.MarshalBinary() // which cannot fail
 	return state
 }
 
@@ -133,13 +135,16 @@ func (f *Flight) Restore(state FlightState) error {
 	}
 	state.Step -= r.plan.earlierSteps()
 	snapshots := 1 + state.Step/r.plan.Steps
-	if state.Step < 0 || state.Step > r.plan.TotalSteps() || len(state.Lines) != (snapshots+1)*f.lineValues() {
-		return errors.New("it is not a state of this case")
+	if state.Step < 0 || state.Step > r.plan.TotalSteps() || len(state.Lines) < (snapshots+1)*f.lineValues() {
+		return errOtherCase
 	}
-	if err := r.sampler.Generator.UnmarshalBinary(state.Generator); err != nil {
+	if err := r.engine.Restore(state.Step, state.Lines[(snapshots+1)*f.lineValues():]); err != nil {
 		return err
 	}
-	r.sampler.Log = append(r.sampler.Log[:0], state.Log...)
+	if err := r.draws.Generator.UnmarshalBinary(state.Generator); err != nil {
+		return err
+	}
+	r.draws.Log = append(r.draws.Log[:0], state.Log...)
 	copy(r.line.Sampled, state.Sampled)
 	if state.Sampled == nil && r.averager != nil { // before format 3, the snapshots were the samples
 		for snapshot := r.plan.FirstAveraged(); snapshot < snapshots; snapshot++ {

@@ -69,7 +69,7 @@ func TestChannelMatchesDNSAndClosesItsStress(t *testing.T) {
 	c := flows.NewChannel(587.19, 1201)
 	c.Diagnostics = true
 	plan := mustPlan(t, c)
-	got, dns := derived(ensemble(plan, 1, 0, 16)), reference.NearestChannel(587).Columns()
+	got, dns := derived(ensemble(plan, 1, 0, 16)), reference.Nearest(reference.Channels, 587).Columns()
 	mean, want, worstStress := got["u_time_mean"], plan.Y(), 0.0
 	for j, y := range plan.Y() {
 		want[j] = model.Curve{Y: dns["y"], Values: dns["u"]}.At(1 - math.Abs(y))

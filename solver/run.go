@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
+	"eddyline/solver/model"
 	"eddyline/solver/statistics"
-	"eddyline/solver/uniform"
 )
 
 // Advancer moves a line through time between eddies: [uniform.Euler], or a learned operator.
@@ -28,10 +28,12 @@ type EddySource interface {
 // Observer is shown the line at each snapshot, from 0. It must not change or keep it.
 type Observer func(snapshot int, line *Line)
 
-// Run takes a line from [Plan.NewLine] from the initial state to the end time.
+// Run takes a line from [Plan.NewLine] from the initial state to the end time. The case must not be
+// adaptive, nor may that of [Plan.Record] or [Plan.Replay].
 func (p *Plan) Run(line *Line, advancer Advancer, eddies EddySource, observe Observer) {
 	r := run{plan: p, line: line, advancer: advancer, eddies: eddies}
-	r.begin(nil, observe)
+	p.setNodes(line, nil)
+	r.begin(observe)
 	r.steps(observe, 0, p.TotalSteps())
 }
 
@@ -55,7 +57,8 @@ func (p *Plan) Replay(ctx context.Context, index int, log []Eddy, observe Observ
 		return ctx.Err()
 	}
 	r := run{plan: p, line: p.NewLine(), advancer: p.Euler(), eddies: replay}
-	r.begin(last, observe)
+	p.setNodes(r.line, last)
+	r.begin(observe)
 	for step := 0; step < p.TotalSteps() && ctx.Err() == nil; step += stride {
 		r.steps(observe, step, min(step+stride, p.TotalSteps()))
 	}
@@ -71,12 +74,8 @@ type run struct {
 	averager *statistics.Averager // nil if it takes no time averages
 }
 
-// begin starts from the initial state or, unless that is nil, from the last one of the earlier case.
-func (r *run) begin(last *Line, observe Observer) {
-	r.line.Set(r.plan.Initial())
-	if last != nil {
-		r.plan.takeOver(r.line, last)
-	}
+// begin takes a line that holds the first state.
+func (r *run) begin(observe Observer) {
 	r.line.ClearAccounts()
 	clear(r.line.Sampled)
 	observe(0, r.line)
@@ -110,39 +109,30 @@ func (r *run) steps(observe Observer, from, to int) {
 	}
 }
 
-// Runner makes realizations of one case, one at a time and without allocating.
+// Runner makes realizations of one case, one at a time, and reuses its memory.
 type Runner struct {
 	run
-	sampler *uniform.Sampler
+	engine  engine
+	draws   *model.Draws
 	earlier *Runner // of Case.After
 }
 
-// NewRunner returns a runner that advances with advancer: p.Euler() for the solver itself.
-func (p *Plan) NewRunner(advancer Advancer) *Runner {
-	line, sampler := p.NewLine(), uniform.NewSampler(p.Setup, advancer.Horizon())
-	r := &Runner{run: run{plan: p, line: line, advancer: advancer, eddies: sampler}, sampler: sampler}
-	r.averager = statistics.NewAverager(p.Setup, line)
-	if p.earlier != nil {
-		r.earlier = p.earlier.NewRunner(p.earlier.Euler())
-	}
-	return r
-}
-
 func (r *Runner) reset(stream Stream, index int) {
-	r.sampler.Reset(stream, index)
+	r.engine.Reset(stream, index)
 	r.line.Index = index
 }
 
 // Realize computes the realization of stream with that index. It returns the eddy log, which the
 // next call overwrites.
 func (r *Runner) Realize(stream Stream, index int, observe Observer) []Eddy {
-	var last *Line
+	var last *model.State
 	if r.earlier != nil {
 		r.earlier.Realize(r.plan.After.Stream, index, func(int, *Line) {})
-		last = r.earlier.line
+		last = r.earlier.engine.Last()
 	}
 	r.reset(stream, index)
-	r.begin(last, observe)
+	r.engine.Begin(last)
+	r.begin(observe)
 	r.steps(observe, 0, r.plan.TotalSteps())
-	return r.sampler.Log
+	return r.draws.Log
 }

@@ -5,7 +5,8 @@
 // realizations, and [Sums] gathers their statistics. The package uses no files and no MPI.
 //
 // It holds the time loop, and joins its parts: the physics in [model], the flows in [flows], the
-// engine in [uniform] and the sums in [statistics]. This file names what most programs need of them.
+// engines in [uniform] and [eddyline/solver/adaptive], and the sums in [statistics]. This file names
+// what most programs need of them.
 package solver
 
 import (

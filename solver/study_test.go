@@ -13,6 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
 )
 
 // The studies behind the limits of validity.go, whose tables are in docs/validation.md. `make studies` runs them.
@@ -133,7 +134,7 @@ func TestStudyOfWallTransfer(t *testing.T) {
 	got, want := derived(ensemble(plan, 1, 0, 16)), derived(ensemble(mustPlan(t, fine), 1, 0, 8))
 	for _, schmidt := range schmidts {
 		name := fmt.Sprint(schmidt, "_time_mean")
-		excess := statistics.LineMean(got[name])/statistics.LineMean(want[name]) - 1
+		excess := stat.Mean(got[name], nil)/stat.Mean(want[name], nil) - 1
 		t.Logf("Sc %g, Δy/η_B %.1f: %+.1f %%", schmidt, c.Spacing()/plan.BatchelorScale(schmidt), 100*excess)
 	}
 }

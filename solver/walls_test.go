@@ -13,7 +13,6 @@ import (
 	"eddyline/solver/flows/reference"
 	"eddyline/solver/internal/testcases"
 	"eddyline/solver/model"
-	"eddyline/solver/statistics"
 )
 
 func heat(schmidt float64, conditions model.Conditions) Scalar {
@@ -154,7 +153,7 @@ func TestBudgetsCloseAtEveryStep(t *testing.T) {
 		sums := ensemble(plan, 1, 0, 2)
 		got, mean := derived(sums), momentsOf(sums).Mean
 		for field, name := range c.Fields() {
-			gain := c.Length * (statistics.LineMean(mean.At(c.Snapshots, field)) - statistics.LineMean(mean.At(0, field)))
+			gain := c.Length * (plan.LineMean(mean.At(c.Snapshots, field)) - plan.LineMean(mean.At(0, field)))
 			fluxes := slices.Concat(got[name+"_lower_wall_flux"][:c.Snapshots], got[name+"_upper_wall_flux"][:c.Snapshots])
 			brought := floats.Sum(fluxes)*plan.TimeStep + plan.Field(field).SourceRate()*c.Length*c.End
 			if !(math.Abs(gain-brought) < 1e-5) || plan.Steps != 1 || sums.MeanEddies() < 20 {

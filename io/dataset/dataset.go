@@ -45,6 +45,8 @@ type Grid struct {
 	Length, Time string // units; empty if the flow is without dimensions
 	// Fractions is true if the cases end at different times. Times then holds fractions of each one's end.
 	Fractions bool
+	// IsSpatial is true if the flow is marched in x. Times then holds distances.
+	IsSpatial bool
 }
 
 // Units names the unit with those powers of length and time, as in m2/s3.
@@ -84,7 +86,18 @@ func (g Grid) TimeAxis() (name, units string) {
 	if g.Fractions {
 		return "fraction_of_end", "1"
 	}
-	return "time", g.Units(0, 1)
+	if g.IsSpatial {
+		return "x", g.MarchingUnits()
+	}
+	return "time", g.MarchingUnits()
+}
+
+// MarchingUnits is the unit of the time, or of x in a spatial flow.
+func (g Grid) MarchingUnits() string {
+	if g.IsSpatial {
+		return g.Units(1, 0)
+	}
+	return g.Units(0, 1)
 }
 
 // lineLength tells two grids of as many points apart.

@@ -22,7 +22,7 @@ func (g Grid) newEddyColumns(f *h5.File, count int) *eddyColumns {
 	axis := h5.NewDimension(f, "eddy_row", count)
 	integers := func(name string) *h5.Array[int32] { return h5.NewLabelled[int32](f, "eddies/"+name, "1", axis) }
 	c := &eddyColumns{
-		time:  h5.NewLabelled[float64](f, "eddies/time", g.Units(0, 1), axis),
+		time:  h5.NewLabelled[float64](f, "eddies/time", g.MarchingUnits(), axis),
 		cases: integers("case"), realizations: integers("realization"),
 		steps: integers("step"), starts: integers("start"), sizes: integers("size"),
 	}

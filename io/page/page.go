@@ -74,6 +74,8 @@ func (r *Run) Note(text string) { r.Notes = append(r.Notes, text) }
 type Labels struct {
 	Y    string `json:"y"`
 	Time string `json:"time"`
+	// Symbol is that of the time: t, or x in a flow that is marched in x.
+	Symbol string `json:"symbol"`
 }
 
 // Case is a case that is drawn.
@@ -85,7 +87,8 @@ type Case struct {
 	Sections  []Section                `json:"sections"`
 	Reach     float64                  `json:"reach"` // the largest |y| that is worth showing
 	EddyCount int                      `json:"eddyCount"`
-	Eddies    [][3]float32             `json:"eddies,omitempty"` // evenly chosen: time, and y at both ends
+	LogIsCut  bool                     `json:"logIsCut,omitempty"` // the realization had further eddies
+	Eddies    [][3]float32             `json:"eddies,omitempty"`   // evenly chosen: time, and y at both ends
 }
 
 // Encode gives the case as the page holds it. That JSON has no "<", so it is safe in a script.

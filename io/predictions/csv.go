@@ -19,42 +19,43 @@ import (
 
 // longTable is a CSV file with a row for each case, time and place, in any order.
 type longTable struct {
-	columns map[string][]float64 // by heading
-	lists   map[string][]float64 // the coordinates, and the parameters of each case
-	rows    [][]int              // of each case
+	timeName string
+	columns  map[string][]float64 // by heading
+	lists    map[string][]float64 // the coordinates, and the parameters of each case
+	rows     [][]int              // of each case
 }
 
-func readCSV(path string, parameters []dataset.Column) (*longTable, error) {
+func readCSV(path, timeName string, parameters []dataset.Column) (*longTable, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	t, err := parseCSV(file, parameters)
+	t, err := parseCSV(file, timeName, parameters)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return t, nil
 }
 
-func parseCSV(text io.Reader, parameters []dataset.Column) (*longTable, error) {
+func parseCSV(text io.Reader, timeName string, parameters []dataset.Column) (*longTable, error) {
 	keys := []string{"case"}
 	for _, p := range parameters {
 		keys = append(keys, p.Name)
 	}
 	isWanted := func(name string) bool {
 		isMoment := strings.HasSuffix(name, "_mean") || strings.HasSuffix(name, "_rms")
-		return isMoment || name == "time" || name == "y" || slices.Contains(keys, name)
+		return isMoment || name == timeName || name == "y" || slices.Contains(keys, name)
 	}
 	columns, err := readColumns(text, isWanted)
 	if err != nil {
 		return nil, err
 	}
-	if columns["time"] == nil || columns["y"] == nil {
-		return nil, errors.New("it needs rows under the headings time, y and u_mean, separated by commas")
+	if columns[timeName] == nil || columns["y"] == nil {
+		return nil, fmt.Errorf("it needs rows under the headings %s, y and u_mean, separated by commas", timeName)
 	}
-	t := &longTable{columns: columns, lists: map[string][]float64{}}
-	for _, name := range []string{"time", "y"} {
+	t := &longTable{timeName: timeName, columns: columns, lists: map[string][]float64{}}
+	for _, name := range []string{timeName, "y"} {
 		t.lists[name] = slices.Compact(slices.Sorted(slices.Values(columns[name])))
 	}
 	keys = slices.DeleteFunc(keys, func(name string) bool { return columns[name] == nil })
@@ -100,7 +101,7 @@ func readColumns(text io.Reader, isWanted func(string) bool) (map[string][]float
 // groupRows takes rows with the same values of the keys for one case.
 func (t *longTable) groupRows(keys []string) error {
 	cases, values := map[string]int{}, make([]float64, len(keys))
-	for row, time := range t.columns["time"] {
+	for row, time := range t.columns[t.timeName] {
 		if math.IsNaN(time + t.columns["y"][row]) {
 			return fmt.Errorf("row %d has no time or no y", row+1)
 		}
@@ -118,7 +119,7 @@ func (t *longTable) groupRows(keys []string) error {
 		t.rows[cases[name]] = append(t.rows[cases[name]], row)
 	}
 	for i, rows := range t.rows {
-		if want := len(t.lists["time"]) * len(t.lists["y"]); len(rows) != want {
+		if want := len(t.lists[t.timeName]) * len(t.lists["y"]); len(rows) != want {
 			return fmt.Errorf("its case %d has %d rows, and needs %d: one for each time and y", i, len(rows), want)
 		}
 	}
@@ -133,7 +134,7 @@ func (t *longTable) Close()                              {}
 func (t *longTable) Profiles(dst []float64, name string, index int) error {
 	statistics.FillNaN(dst)
 	for _, row := range t.rows[index] {
-		time, _ := slices.BinarySearch(t.lists["time"], t.columns["time"][row])
+		time, _ := slices.BinarySearch(t.lists[t.timeName], t.columns[t.timeName][row])
 		place, _ := slices.BinarySearch(t.lists["y"], t.columns["y"][row])
 		dst[time*len(t.lists["y"])+place] = t.columns[name][row]
 	}

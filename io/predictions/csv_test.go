@@ -14,7 +14,7 @@ const shuffled = "\uFEFF,y, time,note,velocity,u_mean\r\n0,1,2,a,0.10000000149,5
 	"2,-1,2,c,0.10000000149,1\r\n3,1,2,d,4,8\r\n"
 
 func open(text string) (*File, error) {
-	table, err := parseCSV(strings.NewReader(text), twoCases)
+	table, err := parseCSV(strings.NewReader(text), "time", twoCases)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,8 @@ func Open(path string, grid dataset.Grid, parameters []dataset.Column) (*File, e
 	f := &File{grid: grid}
 	var err error
 	if strings.EqualFold(filepath.Ext(path), ".csv") {
-		f.source, err = readCSV(path, parameters)
+		timeName, _ := grid.TimeAxis()
+		f.source, err = readCSV(path, timeName, parameters)
 	} else {
 		f.source, err = dataset.OpenForeign(path)
 	}

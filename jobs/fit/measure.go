@@ -52,7 +52,7 @@ func (c measuredCase) plan(physics model.Case) (*solver.Plan, error) {
 func (c measuredCase) result(sums *solver.Sums) fitfile.Result {
 	fault := sums.Unfit()
 	result := fitfile.Result{Invalid: fault.Reason}
-	if fault.Status == model.Overflowed {
+	if fault.Status >= model.Overflowed { // so there are no values to go by
 		return result
 	}
 	var e statistics.Ensemble
@@ -72,7 +72,7 @@ func (c measuredCase) result(sums *solver.Sums) fitfile.Result {
 func place(m configs.Measurement, row int) string {
 	at := configs.Point{}
 	for name, places := range m.Places {
-		at[name] = places[row]
+		at[m.PlaceName(name)] = places[row]
 	}
 	if len(at) == 0 {
 		return ""

@@ -48,7 +48,8 @@ func writeHDF5(ctx context.Context, f *forecast) error {
 // repeated along it. Every cell is a number, so none needs quotes.
 func writeCSV(ctx context.Context, f *forecast) error {
 	caseHeadings, caseCells := f.sweep.TableColumns()
-	headings := append(slices.Clone(caseHeadings), "time", "y")
+	timeName, _ := f.layout.TimeAxis()
+	headings := append(slices.Clone(caseHeadings), timeName, "y")
 	var columns []column
 	for _, v := range f.variables {
 		headings = append(headings, v.Name)

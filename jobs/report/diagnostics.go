@@ -27,7 +27,7 @@ func (d *drawer) sharedSections(v caseView) ([]page.Section, error) {
 	scalars := page.Section{ID: "scalars", Title: "Mixing of scalars"}
 	diagnostics := page.Section{ID: "diagnostics", Title: "Eddies and dissipation"}
 	gathered := page.Section{ID: "gathered", Title: "Gathered statistics"}
-	noise := []string{"v_flux", "w_flux"} // whose true values are zero
+	noise := []string{"v_flux", "w_flux", "v_favre_mean", "w_favre_mean"} // whose true values are zero
 	for _, q := range d.quantities {
 		var err error
 		switch {
@@ -90,6 +90,9 @@ func timeAverageOf(q statistics.Quantity) string {
 	if field, found := strings.CutSuffix(q.Name, "_variance"); found {
 		return field + "_time_rms"
 	}
+	if field, rest, isFavre := strings.Cut(q.Name, "_favre_"); isFavre {
+		return field + "_time_favre_" + rest
+	}
 	if last := strings.LastIndex(q.Name, "_"); q.Gathered {
 		return q.Name[:last] + "_time" + q.Name[last:]
 	}
@@ -129,8 +132,11 @@ const countedCaption = "Eddies a realization, after the spin-up."
 
 func (d *drawer) eddySizes(v caseView) figure.Figure {
 	line := figure.Line{Name: "eddies", Colour: figure.Black, Unlisted: true}
-	counts := v.Curves["eddies_by_size"]
-	for i, size := range d.Sweep.Grid.EddySizes() {
+	counts, sizeText := v.Curves["eddies_by_size"], "size (nodes)"
+	if v.IsAdaptive() {
+		sizeText = "size / length of the line"
+	}
+	for i, size := range d.Sweep.InFiles().EddySizes() {
 		if counts[i] > 0 {
 			line.X = append(line.X, size)
 			line.Y = append(line.Y, counts[i])
@@ -138,7 +144,7 @@ func (d *drawer) eddySizes(v caseView) figure.Figure {
 	}
 	return figure.Figure{
 		ID: "sizes", Title: "Eddies by size", Caption: countedCaption,
-		X: figure.Axis{Text: "size (nodes)", Log: true}, Y: figure.Axis{Text: "eddies", Log: true},
+		X: figure.Axis{Text: sizeText, Log: true}, Y: figure.Axis{Text: "eddies", Log: true},
 		Lines: []figure.Line{line},
 	}
 }

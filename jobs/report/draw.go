@@ -9,6 +9,7 @@ import (
 	"eddyline/io/page"
 	"eddyline/jobs/results"
 	"eddyline/solver"
+	"eddyline/solver/adaptive"
 	"eddyline/solver/flows"
 	"eddyline/solver/model"
 	"eddyline/solver/statistics"
@@ -27,10 +28,13 @@ type drawer struct {
 }
 
 func newDrawer(archive *results.Archive, shown *kinds.Model, roleOf func(index int) role) *drawer {
-	d := &drawer{Archive: archive, model: shown, roleOf: roleOf, labels: page.Labels{Y: "y (m)", Time: "t (s)"}}
+	d := &drawer{Archive: archive, model: shown, roleOf: roleOf, labels: page.Labels{Y: "y (m)", Time: "t (s)", Symbol: "t"}}
 	d.valid = archive.Training // the data's own settings hold no case out
 	if units := archive.Sweep.Config.FlowKind().Units; units != nil {
-		d.labels = page.Labels{Y: units.Y, Time: units.Time}
+		d.labels.Y, d.labels.Time = units.Y, units.Time
+	}
+	if archive.Dataset.IsSpatial {
+		d.labels.Time, d.labels.Symbol = "x (m)", "x"
 	}
 	d.quantities = slices.DeleteFunc(archive.Sweep.Quantities(), func(q statistics.Quantity) bool {
 		return !archive.Statistics.HasQuantity(q.Name)
@@ -39,7 +43,7 @@ func newDrawer(archive *results.Archive, shown *kinds.Model, roleOf func(index i
 	if len(d.valid) > fewCases {
 		coarseness = 2
 	}
-	if archive.Sweep.Plan(0).Walls() {
+	if archive.Sweep.Plan(0).Walls() && archive.Sweep.Grid.Stretch == 0 {
 		thinNodes = figure.ThinBetweenWalls
 	}
 	d.times = figure.Thin(len(d.Dataset.Times), 1+(mostTimes-1)/coarseness)
@@ -74,7 +78,8 @@ func (d *drawer) addAxes(run *page.Run) {
 	grid := d.Dataset.Grid
 	run.Fields, run.Components = grid.Fields, grid.Components
 	run.Times, run.Y = figure.Pick(grid.Times, d.times), figure.Pick(grid.Y, d.nodes)
-	run.Labels, run.TimeUnits = page.Labels{Y: d.labels.Y, Time: d.timeLabel()}, d.unit(statistics.Unit{Time: 1})
+	run.Labels, run.TimeUnits = d.labels, d.timeUnit()
+	run.Labels.Time = d.timeLabel()
 	if grid.Fractions {
 		run.TimeUnits = "of the end"
 	}
@@ -85,10 +90,17 @@ func (d *drawer) addAxes(run *page.Run) {
 	}
 }
 
+func (d *drawer) timeUnit() string {
+	if d.Dataset.IsSpatial {
+		return d.unit(statistics.Unit{Length: 1})
+	}
+	return d.unit(statistics.Unit{Time: 1})
+}
+
 // timeLabel is that of the files' time, which is a fraction if the cases end at different times.
 func (d *drawer) timeLabel() string {
 	if d.Dataset.Fractions {
-		return "t / t<sub>end</sub>"
+		return d.labels.Symbol + " / " + d.labels.Symbol + "<sub>end</sub>"
 	}
 	return d.labels.Time
 }
@@ -124,6 +136,7 @@ func (d *drawer) draw(index int, operator *kinds.Operator) (page.Case, error) {
 	}
 	entry.Reach = d.reach(own.Setup, data.actual.Mean)
 	entry.EddyCount, entry.Eddies = len(data.log), d.eddyBars(own.Case, data.log)
+	entry.LogIsCut = own.IsAdaptive() && len(data.log) == adaptive.MostLogged
 	entry.Sections, err = d.sections(entry, own.Setup, data)
 	return entry, err
 }
@@ -182,12 +195,11 @@ func (d *drawer) eddyBars(c model.Case, log []solver.Eddy) [][3]float32 {
 	if d.Dataset.Fractions {
 		timeUnit = c.End
 	}
-	y := c.Y()
 	var bars [][3]float32
 	for i := 0; i < len(log); i += 1 + len(log)/most {
 		eddy := log[i]
-		last := min(eddy.Start+eddy.Size, len(y)) - 1
-		bars = append(bars, [3]float32{float32(eddy.Time / timeUnit), float32(y[eddy.Start]), float32(y[last])})
+		from, to := c.EddyEnds(eddy)
+		bars = append(bars, [3]float32{float32(eddy.Time / timeUnit), float32(from), float32(to)})
 	}
 	return bars
 }

@@ -54,7 +54,7 @@ func (d *drawer) gatherMoments(q statistics.Quantity, v caseView, most int) []mo
 	var moments []moment
 	for _, row := range figure.Thin(len(snapshots), most) {
 		time := rounded(v.Times[snapshots[row]], 4)
-		name := "t = " + followedBy(time, lowered(d.unit(statistics.Unit{Time: 1})))
+		name := d.labels.Symbol + " = " + followedBy(time, lowered(d.timeUnit()))
 		moments = append(moments, moment{row: row, snapshot: snapshots[row], name: name})
 	}
 	return moments

@@ -16,6 +16,8 @@ import (
 
 var quantityWords = map[string]string{
 	score.Magnitude: "|U|",
+	"cells":         "mean number of cells",
+	"density":       "mean density",
 	"dissipation":   "dissipation of kinetic energy",
 	"half_width":    "half-width",
 	"nusselt":       "Nusselt number",
@@ -29,6 +31,8 @@ var fieldWords = map[string]string{
 	"conditional_dissipation": "conditional dissipation of %s",
 	"conditional_mean":        "conditional mean of %s",
 	"dissipation":             "dissipation of %s",
+	"favre_mean":              "Favre mean of %s",
+	"favre_rms":               "Favre rms of %s",
 	"flatness":                "flatness of %s",
 	"flux":                    "flux of %s by eddies",
 	"pdf":                     "probability density of %s",

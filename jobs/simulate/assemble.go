@@ -81,8 +81,9 @@ func (sim *simulation) createStatistics(quantities []statistics.Quantity) *datas
 }
 
 func (sim *simulation) axisUnits(axis statistics.Axis) string {
-	if sim.Dataset.Fractions && axis == statistics.GatherTime {
-		return "1"
+	if axis == statistics.GatherTime {
+		_, units := sim.Dataset.TimeAxis()
+		return units
 	}
 	return sim.Dataset.Units(axis.Unit().Length, axis.Unit().Time)
 }

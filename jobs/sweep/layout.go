@@ -38,6 +38,7 @@ func (s *Sweep) AxisValues(axis statistics.Axis) []float64 { return decimals(axi
 func (s *Sweep) Layout() dataset.Grid {
 	c := s.InFiles()
 	grid := dataset.Grid{Fields: c.Fields(), Components: c.Components, Fractions: s.Config.Sweeps("end")}
+	grid.IsSpatial = s.Config.IsSpatial()
 	grid.Y, grid.Times = decimals(c.Y()), decimals(c.Times())
 	if s.Config.FlowKind().Units == nil {
 		grid.Length, grid.Time = "m", "s"

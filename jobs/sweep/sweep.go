@@ -1,7 +1,7 @@
 // Package sweep turns a config into what the stages work on: plans for the solver, their streams,
 // and the layout of their dataset.
 //
-// Each case computes on its own grid, and has its sums there. The files and the surrogates have one
+// Each case has its own grid, and its sums there. The files and the surrogates have one
 // grid for all cases, to which their profiles are interpolated.
 package sweep
 
@@ -80,11 +80,14 @@ func (s *Sweep) Regrid(c solver.Case) statistics.Regrid {
 }
 
 // ID is what the case at a point is filed under. Cases that differ only in their spin-up have one
-// stream, but not the same sums.
+// stream, but not the same sums. So do adaptive cases that differ only in their points.
 func (s *Sweep) ID(point configs.Point) int64 {
 	stream := s.Stream(point)
 	if s.sweepsSpinUp {
 		stream = stream.Branch(fmt.Sprint("spin_up ", point["spin_up"]))
+	}
+	if s.Config.IsAdaptive() {
+		stream = stream.Branch(fmt.Sprint("points ", point["points"]))
 	}
 	return stream.ID()
 }
@@ -130,6 +133,9 @@ func (s *Sweep) Fit(ctx context.Context, in session.Session) ([]int, session.Mes
 
 // roughCost ranks cases by their node-steps and their eddies, which follow the Reynolds number.
 func roughCost(p *solver.Plan) float64 {
+	if p.IsAdaptive() {
+		return float64(p.AllSteps()) * p.ExpectedCells() * p.Resolution * p.Resolution
+	}
 	reynolds := p.Flow.Scale() * p.Flow.Thickness() / p.Viscosity
 	return float64(p.AllSteps()*p.Points) + 80*p.C*reynolds
 }

@@ -87,6 +87,11 @@ func (v *verification) replays(ctx context.Context, index, realization int, r *d
 			}
 		}
 	}
+	if plan.IsAdaptive() { // whose log is no full record, so it is computed again
+		flight := plan.NewRunner(plan.Euler()).NewFlight(v.Sweep.Stream(v.Sweep.At(index)), realization, nil)
+		flight.Fly(ctx)
+		return ctx.Err() != nil || len(flight.Land(compare)) == len(r.Eddies) && same
+	}
 	err := plan.Replay(ctx, realization, ensemble.ConvertEddies[solver.Eddy](nil, r.Eddies), compare)
 	return same && (err == nil || ctx.Err() != nil)
 }

@@ -12,6 +12,10 @@ VELOCITIES = ["u", "v", "w"]
 WALL_LAYER = 31.25  # the thickness of a flow between walls, in wall units
 
 
+def top_hat(y: Tensor, width: Tensor, edge: Tensor) -> Tensor:
+    return (torch.tanh((y + width / 2) / edge) - torch.tanh((y - width / 2) / edge)) / 2
+
+
 @dataclass
 class Case:
     """The model's settings, with a value for each parameter that was given."""
@@ -20,6 +24,7 @@ class Case:
     given: dict[str, Tensor]
     points: int
     profile: Tensor | None = None  # [field, point], in place of the flow's own initial state
+    stretch: float = 0  # above 0 the nodes crowd towards the ends, and below 0 towards the middle
 
     def __getitem__(self, name: str) -> Tensor:
         if name in self.given:
@@ -40,7 +45,10 @@ class Case:
 
     @property
     def y(self) -> Tensor:
-        return span(-self.length / 2, self.length / 2, self.points)
+        if self.stretch == 0:
+            return span(-self.length / 2, self.length / 2, self.points)
+        shape = torch.tanh if self.stretch > 0 else torch.sinh
+        return self.length / 2 * shape(span(-self.stretch, self.stretch, self.points)) / shape(exact(self.stretch))
 
     @property
     def spacing(self) -> float:
@@ -64,9 +72,9 @@ class Case:
     def velocity(self, name: str) -> Tensor:
         kind, y = self.flow["kind"], self.y
         if name == "u" and kind == "jet":
-            width = self["width"]
-            edges = torch.tanh((y + width / 2) / (0.1 * width)) - torch.tanh((y - width / 2) / (0.1 * width))
-            return self["velocity"] / 2 * edges
+            return self["velocity"] * top_hat(y, self["width"], 0.1 * self["width"])
+        if name == "u" and kind == "round-jet":
+            return self["co_flow"] + self["velocity"] * top_hat(y, self["width"], 0.05 * self["width"])
         if name == "u" and kind == "mixing-layer":
             return self["velocity"] / 2 * torch.tanh(2 * y / self["width"])
         if name == "u" and kind == "wake":
@@ -105,6 +113,12 @@ class Case:
         return thickness.nan_to_num(self.length).clamp(max=self.length) if has_walls else thickness
 
     def scalar(self, scalar: dict[str, Any], scale: Tensor) -> Tensor:
+        def value(key: str, default: float) -> Tensor:
+            return exact(self.given.get(f"{scalar['name']}_{key}", scalar.get(key, default)))
+
+        return value("initial_offset", 0) + value("initial_gain", 1) * self.scalar_shape(scalar, scale)
+
+    def scalar_shape(self, scalar: dict[str, Any], scale: Tensor) -> Tensor:
         match scalar["profile"]:
             case "flow":
                 u = self.velocity("u")

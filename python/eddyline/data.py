@@ -23,7 +23,8 @@ class File(Dataset[dict[str, Any]]):
             if file.attrs.get("eddyline_format", FORMAT + 1) > FORMAT:
                 raise ValueError(f"{self.path} is not Eddyline's, or is from a newer one")
             self.y = torch.from_numpy(file["y"][:])
-            self.time = torch.from_numpy(file["time" if "time" in file else "fraction_of_end"][:])
+            axis = next(name for name in ("time", "fraction_of_end", "x") if name in file)
+            self.time = torch.from_numpy(file[axis][:])  # or the stations of a flow that is marched in x
             arrays = {name: array for name, array in file.items() if isinstance(array, h5py.Dataset)}
             known = [name for name, array in arrays.items() if not array.is_scale and name not in BOOKKEEPING]
         if unknown := set(names or []) - set(known):

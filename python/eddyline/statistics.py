@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .case import Case
-from .numerics import RMS_UNIT, Numbers, conserve, cubic, exact, place, span
+from .numerics import RMS_UNIT, Numbers, conserve, cubic, exact, place
 from .surrogate import Prediction, Surrogate, checked_times, expected_errors, named
 
 CLOSED, FIXED_VALUE, FIXED_FLUX = range(3)  # the kinds of end
@@ -34,21 +34,21 @@ class Field:
         nodes = torch.arange(case.points)
         self.initial, self.gain = initial, unit.expand(case.points)
         for node, value in self.walls.items():
-            distance = (nodes - node).abs()
+            distance = (case.y - case.y[node]).abs()
             self.initial = torch.where(nodes == node, value, self.initial)
-            self.gain = self.gain * distance / (distance + layer / case.spacing)
+            self.gain = self.gain * distance / (distance + layer)
         ends = list(self.walls.values()) or [(initial[0] + initial[-1]) / 2]
-        self.base = span(ends[0], ends[-1], case.points)
+        self.base = ends[0] + (ends[-1] - ends[0]) * (case.y / case.length + 0.5)
         is_driven = any(value != 0 for value in [self.source, *self.fluxes.values()])
         self.bounds = None if is_driven else (self.initial.min(), self.initial.max())
 
     def hold(self, mean: Tensor) -> Tensor:
         return mean if self.bounds is None else mean.clamp(*self.bounds)
 
-    def mean(self, output: Tensor, rms: Tensor, times: Tensor) -> Tensor:
+    def mean(self, output: Tensor, rms: Tensor, times: Tensor, has_budget: bool) -> Tensor:
         """Keeps the bounds and, unless a wall holds a value, the budget."""
         mean = self.hold(self.base + self.gain * output)
-        if self.walls:
+        if self.walls or not has_budget:
             return mean
         cells = torch.ones_like(self.initial)
         cells[list(self.fluxes)] = 0.5
@@ -86,7 +86,8 @@ class StatisticsSurrogate(Surrogate):
             rms = (gain * mirrored(outputs[:, 2 * i + 1], abs(known["parity"]))).clamp(min=0)
             mean = torch.zeros_like(rms)
             if known["has_mean"]:
-                mean = field.mean(mirrored(outputs[:, 2 * i], known["parity"]), rms, evaluated)
+                output = mirrored(outputs[:, 2 * i], known["parity"])
+                mean = field.mean(output, rms, evaluated, not frame.get("unbudgeted"))
             prediction[f"{known['name']}_mean"] = torch.where(is_start, field.initial, field.hold(in_time @ mean))
             prediction[f"{known['name']}_rms"] = torch.where(is_start, 0, (in_time @ rms).clamp(min=0))
         return prediction | expected_errors(self.record, case.fields, prediction, place_times(times, case), exact(1))

@@ -70,6 +70,7 @@ class Surrogate(nn.Module):
 
         points = self.record.get("frame", self.record["network"])["points"]
         case = Case(self.settings, {name: exact(value) for name, value in fixed.items()} | given, points)
+        case.stretch = self.record.get("frame", {}).get("stretch", 0)
         if profile is not None:
             fields = exact(profile).reshape(-1, exact(profile).shape[-1])
             if fields.shape[1] != points or len(fields) > len(case.fields):

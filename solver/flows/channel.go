@@ -14,14 +14,15 @@ import (
 
 func init() {
 	const reTau = 587.19 // that of the DNS on which the constants were calibrated
-	defaults := NewChannel(reTau, pointsBetweenWalls(reTau))
-	defaults.Diagnostics = true
+	defaults, adaptive := NewChannel(reTau, pointsBetweenWalls(reTau)), NewAdaptiveChannel(reTau)
+	defaults.Diagnostics, adaptive.Diagnostics = true, true
 	register(Kind{
 		Name: "channel",
 		Parameters: []Parameter{
-			{Name: "re_tau", Default: reTau, Low: 1, High: 1e5, Units: "1", Meaning: "friction Reynolds number"},
+			{Name: "re_tau", Default: reTau, Low: 1, High: 1e6, Units: "1", Meaning: "friction Reynolds number"},
 		},
 		Defaults:     defaults,
+		Adaptive:     &adaptive,
 		Realizations: 16,
 		Points:       func(v Values) int { return pointsBetweenWalls(v["re_tau"]) },
 		Units:        &Units{Y: "y / h", Time: "t u<sub>τ</sub> / h", Length: "h", Speed: "u_τ"},
@@ -48,6 +49,13 @@ func NewChannel(reTau float64, points int) model.Case {
 		End: 500, SpinUp: 100, Snapshots: 250, DiffusionNumber: 0.4,
 		C: 9, Z: 450, Beta: math.Inf(1), Alpha: 2.0 / 3, MaxSize: 1.0 / 3,
 	}
+}
+
+// NewAdaptiveChannel returns those of the adaptive engine, which serve every Re_τ.
+func NewAdaptiveChannel(reTau float64) model.Case {
+	c := onAdaptive(NewChannel(reTau, shownBetweenWalls))
+	c.C, c.Z, c.Alpha, c.MaxSize = 5.6, 300, 1.0/6, 0.5
+	return c
 }
 
 // Initial is rest.
@@ -82,23 +90,31 @@ func (Channel) Quantities(setup *model.Setup) []statistics.Quantity {
 // channelFriction is the skin friction at a bulk velocity in wall units.
 func channelFriction(bulk float64) float64 { return 2 / (bulk * bulk) }
 
+// leastTurbulent is the Re_τ from which the laws of turbulent friction hold.
+const leastTurbulent = 170
+
+func publishedBulk(bulk float64, credit string) []Published {
+	return []Published{
+		publishedValue("bulk_velocity", bulk, credit), publishedValue("skin_friction", channelFriction(bulk), credit),
+	}
+}
+
 // channelPublished has the DNS at the case's Re_τ, if there is one, and Dean's fit to experiments.
 func channelPublished(setup *model.Setup) []Published {
+	if setup.ActiveField() >= 0 {
+		return varyingPublished(setup)
+	}
 	var all []Published
-	addBulk := func(bulk float64, credit string) {
-		all = append(all,
-			publishedValue("bulk_velocity", bulk, credit), publishedValue("skin_friction", channelFriction(bulk), credit))
-	}
 	reTau := 1 / setup.Viscosity
-	if data := reference.NearestChannel(reTau); isWithin(reTau, data.ReTau, sameReynolds) {
+	if data := reference.Nearest(reference.Channels, reTau); isWithin(reTau, data.ReTau, sameReynolds) {
 		dns := data.Columns()
-		addBulk(reference.Bulk(dns["y"], dns["u"]), dnsCredit(data))
+		all = publishedBulk(reference.Bulk(dns["y"], dns["u"]), dnsCredit(data))
 	}
-	const leastTurbulent = 170
+
 	if reTau >= leastTurbulent {
 		// C_f = 0.073·Re^(−1/4), where Re = 2·Re_τ·U_b is on the gap.
 		bulk := math.Pow(2/0.073*math.Pow(2*reTau, 0.25), 1/1.75)
-		addBulk(bulk, "a fit to experiments, by Dean, J. Fluids Eng. 100, 215 (1978)")
+		all = append(all, publishedBulk(bulk, "a fit to experiments, by Dean, J. Fluids Eng. 100, 215 (1978)")...)
 	}
 	if len(setup.Scalars) > 0 && isPatels(setup.Field(setup.Components), reTau, sameReynolds) {
 		dns := reference.Patel.Columns()
@@ -110,8 +126,14 @@ func channelPublished(setup *model.Setup) []Published {
 }
 
 func channelFigures(v View) []figure.Figure {
-	reTau := 1 / v.Viscosity
-	data := reference.NearestChannel(reTau)
+	if v.ActiveField() >= 0 {
+		return varyingFigures(v)
+	}
+	return ductFigures(v, reference.Nearest(reference.Channels, 1/v.Viscosity))
+}
+
+// ductFigures draws a channel or a pipe beside a DNS.
+func ductFigures(v View, data reference.Data) []figure.Figure {
 	dns, wall := data.Columns(), newWallView(v, 1)
 	caption := dnsCaption(data)
 	dnsYPlus := figure.Map(dns["y"], func(y float64) float64 { return y * data.ReTau })
@@ -135,7 +157,11 @@ func channelFigures(v View) []figure.Figure {
 		figures = append(figures, stress)
 	}
 	for _, field := range wall.scalarsThroughWall() {
-		figures = append(figures, withHeatedDNS(wall.meanScalar(field), v.Field(field), reTau))
+		f := wall.meanScalar(field)
+		if v.Geometry() == model.Planar {
+			f = withHeatedDNS(f, v.Field(field), 1/v.Viscosity)
+		}
+		figures = append(figures, f)
 	}
 	return figures
 }

@@ -19,6 +19,8 @@ var couetteDNS = struct {
 
 func init() {
 	reynolds := couetteDNS.reynolds
+	adaptive := NewCouette(reynolds)
+	adaptive.Points, adaptive.C, adaptive.Z, adaptive.Alpha = shownBetweenWalls, 5.6, 300, 1.0/6
 	register(Kind{
 		Name: "couette",
 		Parameters: []Parameter{{
@@ -26,6 +28,7 @@ func init() {
 			Meaning: "Reynolds number, on the wall's speed and half the gap",
 		}},
 		Defaults:     NewCouette(reynolds),
+		Adaptive:     &adaptive,
 		Realizations: 16,
 		Points:       func(v Values) int { return NewCouette(v["reynolds"]).Points },
 		Units:        &Units{Y: "y / h", Time: "t U / h", Length: "h", Speed: "U"},

@@ -37,8 +37,12 @@ func (j Jet) Initial(component int, y float64) float64 {
 	if component > 0 {
 		return 0
 	}
-	edge := 0.1 * j.Width
-	return j.Velocity / 2 * (model.Tanh((y+j.Width/2)/edge) - model.Tanh((y-j.Width/2)/edge))
+	return j.Velocity * topHat(y, j.Width, 0.1*j.Width)
+}
+
+// topHat is 1 within some width, and 0 outside.
+func topHat(y, width, edge float64) float64 {
+	return (model.Tanh((y+width/2)/edge) - model.Tanh((y-width/2)/edge)) / 2
 }
 
 // Scale is U.

@@ -17,7 +17,9 @@ type Kind struct {
 	// Parameters are the flow's own keys under [flow], from the one that a sweep varies slowest.
 	Parameters []Parameter
 	// Defaults holds the grid, the times and the constants that a config need not give.
-	Defaults     model.Case
+	Defaults model.Case
+	// Adaptive, if not nil, replaces them on that engine, for a flow whose constants differ there.
+	Adaptive     *model.Case
 	Realizations int
 	// Points, if not nil, chooses a case's points when the config leaves that to the flow.
 	Points func(Values) int
@@ -39,6 +41,24 @@ type Kind struct {
 	Figures func(View) []figure.Figure
 	// Published, if not nil, gives what others have found for a case's single numbers.
 	Published func(*model.Setup) []Published
+}
+
+// OnAdaptive returns the kind with the defaults of the adaptive engine.
+func (k Kind) OnAdaptive() Kind {
+	if k.Adaptive != nil {
+		k.Defaults = *k.Adaptive
+	}
+	k.Defaults, k.Points = onAdaptive(k.Defaults), nil
+	if k.WallDefaults != nil {
+		k.WallDefaults = new(NewAdaptiveChannel(1))
+	}
+	return k
+}
+
+// onAdaptive gives a case the usual numerical settings of that engine.
+func onAdaptive(c model.Case) model.Case {
+	c.Resolution, c.DiffusionNumber = 1, 0.45
+	return c
 }
 
 // Published is a value from the literature, or a range of them. A quantity may have several.

@@ -103,13 +103,16 @@ func wakeCollapse(v View) figure.Figure {
 		X:       figure.Axis{Text: "y / b", Range: []float64{-reach, reach}},
 		Y:       figure.Axis{Text: "excess / U<sub>c</sub>"},
 	}
-	middle := statistics.CentreNode(v.Setup)*v.Spacing() - v.Length/2
-	count := min(len(figure.Sequence), v.Snapshots)
+	middle := statistics.Centre(v.Setup)
+	count, unit := min(len(figure.Sequence), v.Snapshots), "s"
+	if v.IsSpatial() {
+		unit = "m"
+	}
 	for k := range count {
 		snapshot := v.Snapshots * (k + 1) / count
 		excess := v.Curves["centre_velocity"][snapshot] - v.Level(0)
 		line := v.similar(v.Mean.At(snapshot, 0), v.Level(0), excess, middle, v.Curves["half_width"][snapshot], reach)
-		line.Name, line.Colour = fmt.Sprintf("%.3g s", v.Times[snapshot]), figure.Sequence[k]
+		line.Name, line.Colour = fmt.Sprintf("%.3g %s", v.Times[snapshot], unit), figure.Sequence[k]
 		f.Lines = append(f.Lines, line)
 	}
 	return f
@@ -138,7 +141,7 @@ func layerProfiles(v View) []figure.Figure {
 	const reach = 6 // momentum thicknesses
 	lower, upper := v.Streams()
 	slower, difference := min(lower, upper), math.Abs(upper-lower)
-	middle := (0.5 - (statistics.LineMean(v.Initial()[0])-lower)/(upper-lower)) * v.Length
+	middle := (0.5 - (v.LineMean(v.Initial()[0])-lower)/(upper-lower)) * v.Length
 	ours := func(name string, profile []float64, origin float64, colour string) figure.Line {
 		line := v.similar(profile, origin, difference, middle, v.Curves["momentum_thickness"][v.Snapshots], reach)
 		line.Name, line.Colour = name, colour

@@ -17,6 +17,9 @@ const wallLayer = model.FewestSpacings * model.MostWallUnits
 // 1201 points at Re_τ = 587.19.
 func pointsBetweenWalls(reTau float64) int { return max(17, 2*int(math.Round(600*reTau/587.19))+1) }
 
+// shownBetweenWalls is the points that show the cells of the adaptive engine. They crowd towards the walls.
+const shownBetweenWalls = 401
+
 var (
 	bulkVelocity = statistics.Number("bulk_velocity", statistics.Speed, (*statistics.Ensemble).BulkVelocity)
 	reTau        = statistics.Number("re_tau", statistics.Unit{}, (*statistics.Ensemble).ReTau)
@@ -87,7 +90,7 @@ func (w wallView) errors(curve string, unit float64) []float64 {
 
 func (w wallView) axis() figure.Axis {
 	middle := w.Length / 2 * w.friction / w.Viscosity
-	return figure.Axis{Text: "y<sup>+</sup>", Log: true, Range: []float64{0.9, max(2, middle)}}
+	return figure.Axis{Text: "y<sup>+</sup>", Log: true, Range: []float64{0.9 / math.Cbrt(w.HighestSchmidt()), max(2, middle)}}
 }
 
 func (w wallView) meanVelocity() figure.Figure {
@@ -119,14 +122,18 @@ func (w wallView) stress() figure.Figure {
 	viscous := figure.Line{Name: "viscous", X: x, Colour: figure.Green}
 	total := figure.Line{Name: "total", X: x, Colour: figure.Black}
 	for _, j := range w.nodes {
-		shear := w.Viscosity * (u[j+1] - u[j-1]) / (w.Y[j+1] - w.Y[j-1])
+		viscosity := w.Viscosity
+		if active := w.ActiveField(); active >= 0 {
+			viscosity = w.DiffusivityAt(0, w.Curves[w.Field(active).Name+"_time_mean"][j])
+		}
+		shear := viscosity * (u[j+1] - u[j-1]) / (w.Y[j+1] - w.Y[j-1])
 		byEddies.Y = append(byEddies.Y, -flux[j]/wallStress)
 		viscous.Y = append(viscous.Y, shear/wallStress)
 		total.Y = append(total.Y, (shear-flux[j])/wallStress)
 	}
 	return figure.Figure{
 		ID: "stress", Title: "Shear stress",
-		X: figure.Axis{Text: "distance from the wall / h"}, Y: figure.Axis{Text: "stress / wall stress"},
+		X: figure.Axis{Text: "distance from the wall / half the line"}, Y: figure.Axis{Text: "stress / wall stress"},
 		Lines: []figure.Line{byEddies, viscous, total},
 	}
 }

@@ -24,8 +24,12 @@ type Case struct {
 	// looks there for details that fall between the nodes.
 	Corners []float64
 
-	Points int
-	Length float64 // m
+	Points  int
+	Length  float64 // m
+	Stretch float64 // see [Grid]
+	// Resolution is 0 for the uniform engine, which computes on the nodes. Above 0 it chooses the adaptive
+	// engine, whose cells are only shown on them. Its usual value is 1, and 2 halves the cells.
+	Resolution float64
 
 	End             float64 // s
 	Snapshots       int     // outputs after the one at t = 0
@@ -39,7 +43,7 @@ type Case struct {
 	Z       float64 // viscous penalty
 	Beta    float64 // large-eddy suppression; +Inf turns it off
 	Alpha   float64 // share of a component's available energy that an eddy passes to the others
-	MaxSize float64 // largest eddy, as a fraction of the points
+	MaxSize float64 // largest eddy, as a fraction of the line
 
 	// These change the statistics, but no realization.
 	SpinUp      float64 // s: time averages begin after it
@@ -63,12 +67,12 @@ func NewCase(flow Flow) Case {
 	}
 }
 
-// Grid is the nodes that the case computes on.
-func (c Case) Grid() Grid { return Grid{Points: c.Points, Length: c.Length} }
+// Grid is the nodes that the case has its statistics on.
+func (c Case) Grid() Grid { return Grid{Points: c.Points, Length: c.Length, Stretch: c.Stretch} }
 
 // On returns the case on another grid.
 func (c Case) On(grid Grid) Case {
-	c.Points, c.Length = grid.Points, grid.Length
+	c.Points, c.Length, c.Stretch = grid.Points, grid.Length, grid.Stretch
 	return c
 }
 
@@ -133,9 +137,22 @@ func (c Case) Check() error {
 		return fmt.Errorf("time.spin_up is %g, and must be from 0 to below time.end", c.SpinUp)
 	case !(c.Age >= 0 && isFinite(c.Age)):
 		return errors.New("the flow's age must be finite and not negative")
+	case !(c.Resolution >= 0 && isFinite(c.Resolution+c.Stretch)):
+		return errors.New("the resolution and the stretch must be finite, and the resolution not negative")
 	}
 	if err := cmp.Or(c.checkFields(), c.checkGathering()); err != nil {
 		return err
+	}
+	if c.IsAdaptive() {
+		return c.checkAdaptive()
+	}
+	return c.checkUniform()
+}
+
+func (c Case) checkUniform() error {
+	if c.NeedsAdaptive() || c.Stretch != 0 {
+		return errors.New(`round flows, flows marched in x, varying properties and stretched nodes need ` +
+			`grid.kind = "adaptive"`)
 	}
 	steps := c.stepsPerSnapshot() * float64(c.Snapshots)
 	if !(steps <= MaxSteps) {

@@ -1,8 +1,12 @@
 package model
 
-import "math"
+import (
+	"math"
+	"math/rand/v2"
+)
 
-// Eddy is one entry of an eddy log. With the state before it, it fixes the state after.
+// Eddy is one entry of an eddy log. In the uniform engine it fixes the state after it, given the one before.
+// The adaptive engine has no nodes to count, so its Start and Size are in [EddyUnits] of the line.
 type Eddy struct {
 	Time  float64 // s
 	Step  int     // the Euler step in which it happens, before that step's diffusion
@@ -10,6 +14,19 @@ type Eddy struct {
 	Size  int     // nodes covered: a multiple of 3, at least 6
 	// Signs holds s = ±1 for each component. Zero stands for the sign of the projection p.
 	Signs [MaxComponents]int8
+}
+
+// EddyUnits is the number that the line's length is divided into, in a log of the adaptive engine.
+const EddyUnits = 1_000_000_000
+
+// EddyEnds returns the y at which an eddy begins and ends.
+func (c Case) EddyEnds(eddy Eddy) (from, to float64) {
+	if c.IsAdaptive() {
+		unit := c.Length / EddyUnits
+		return float64(eddy.Start)*unit - c.Length/2, float64(eddy.Start+eddy.Size)*unit - c.Length/2
+	}
+	last := min(eddy.Start+eddy.Size, c.Points) - 1
+	return c.Grid().At(float64(eddy.Start)), c.Grid().At(float64(last))
 }
 
 // SmallestEddy is the fewest nodes on which a triplet map changes anything.
@@ -27,10 +44,27 @@ func (c Case) LargestEddy() int {
 	return c.EddyNodes() / 3 * 3
 }
 
-// EddySizes lists every number of nodes that an eddy could cover on a grid.
-func (g Grid) EddySizes() []float64 {
+// SizeClasses is the number that the adaptive engine counts its eddies in. Each holds the sizes from
+// 1/√2 of its own up to that, and the last has the length of the line.
+const SizeClasses = 48
+
+// SizeClass is that of an eddy which covers some share of the line.
+func SizeClass(share float64) int {
+	_, halvings := math.Frexp(share * share)
+	return min(max(0, SizeClasses-1+halvings), SizeClasses-1)
+}
+
+// EddySizes lists those that eddies are counted by: every number of nodes that one could cover or, in
+// the adaptive engine, the share of the line that each class reaches.
+func (c Case) EddySizes() []float64 {
 	var sizes []float64
-	for size := SmallestEddy; size <= g.Points; size += 3 {
+	if c.IsAdaptive() {
+		for class := range SizeClasses {
+			sizes = append(sizes, math.Sqrt(math.Ldexp(1, class+1-SizeClasses)))
+		}
+		return sizes
+	}
+	for size := SmallestEddy; size <= c.Points; size += 3 {
 		sizes = append(sizes, float64(size))
 	}
 	return sizes
@@ -46,6 +80,18 @@ func SharedProjection(p, q2, alpha float64, components int) float64 {
 // NeedsCoin reports whether a projection is too small to give its sign. A coin then does, since v
 // starts at zero and a fixed sign would give it a false mean.
 func NeedsCoin(p, q2 float64) bool { return p*p <= 1e-18*q2 }
+
+// Sign is that which an eddy gives a projection: its own, or a coin's.
+func Sign(p, q2 float64, generator *rand.PCG) int8 {
+	positive := p > 0
+	if NeedsCoin(p, q2) {
+		positive = generator.Uint64()&1 == 0
+	}
+	if positive {
+		return 1
+	}
+	return -1
+}
 
 // RateLaw gives Λ = Weight·√(q² − Viscous), for an eddy whose q is above Length/(β·t).
 type RateLaw struct {

@@ -14,11 +14,15 @@ const (
 	ReachedEnds
 	EddyTooLong
 	Overflowed
+	TooManyCells
+	NotForwards
+	NotPositive
 )
 
 // StatusNames is the name of each status, in order.
 var StatusNames = []string{
 	"valid", "unresolved", "not_flat_at_ends", "eddies_at_grid_scale", "reached_ends", "eddy_too_long", "overflowed",
+	"too_many_cells", "not_forwards", "not_positive",
 }
 
 // Fault is the reason why a case is invalid. The zero Fault is that of a valid case.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// Scalar is a passive scalar: eddies map it and it diffuses, but it does not act on the flow.
+// Scalar is a field that eddies map and that diffuses. It is passive unless it has [Exponents].
 type Scalar struct {
 	Name    string
 	Schmidt float64 // viscosity over its diffusivity
@@ -14,6 +14,7 @@ type Scalar struct {
 	// place of the profile's values.
 	Shape string
 	Conditions
+	Exponents
 }
 
 // Field is one of the quantities on the line.

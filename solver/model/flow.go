@@ -25,7 +25,10 @@ type Traits struct {
 	Velocities [MaxComponents]Conditions
 	Symmetry   Symmetry
 	// Range is the span that the velocities grow to, in m/s, if that is more than they start with.
-	Range float64
+	Range    float64
+	Geometry Geometry
+	// IsSpatial marks a flow that is marched in x. All of its case's times are then distances.
+	IsSpatial bool
 	// KeyedOnEnd marks a flow of the first release, whose streams depend on the end time.
 	KeyedOnEnd bool
 }

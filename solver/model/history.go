@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // This file has what a case takes over from runs before it.
 
 // Timeline is how long a case runs, and how often it is looked at.
@@ -47,4 +49,22 @@ func (c Case) HeadStart() float64 {
 		return 0
 	}
 	return c.Beta * c.InitialAge()
+}
+
+// State is the line where a realization has ended, for a later case to begin with.
+type State struct {
+	Names    []string
+	Y        []float64   // of the nodes, or of the middles of the cells
+	Faces    []float64   // around them
+	Fields   [][]float64 // [field][node or cell]
+	Pressure float64     // over that at the start
+}
+
+// Profile is that of the field with a name, if the state has one.
+func (s *State) Profile(name string) (Curve, bool) {
+	field := slices.Index(s.Names, name)
+	if field < 0 {
+		return Curve{}, false
+	}
+	return Curve{Y: s.Y, Values: s.Fields[field]}, true
 }

@@ -22,9 +22,25 @@ type Line struct {
 	Carried    [][]float64 // the amount that eddies moved from node j to node j+1
 	Dissipated [][]float64 // the loss of its square at node j by diffusion; u's has that of all velocities
 
+	// Only the adaptive engine has these, and each only if the statistics need it.
+	Density []float64 // at each node, over the density where the active scalar is 1
+	Even    *Line     // the fields at evenly spaced nodes
+	Slopes  []float64 // the square of the condition's slope at those
+	Tally   *Tally
+
 	Index int // of the realization
 	// Sampled is the sums behind the realization's time averages, or nil. They are whole at the last snapshot.
 	Sampled []int64
+}
+
+// Tally is what the adaptive engine has counted in a realization so far. Its log cannot serve, as
+// there may be too many eddies to list.
+type Tally struct {
+	Eddies, LongEddies int64
+	Cells              int64  // summed over the steps
+	Failure            Status // if it is not Valid, the line has stopped
+	// With diagnostics, the eddies after the spin-up are counted by their class, and by the node at their middle.
+	Sizes, Places []int64
 }
 
 // NewLine returns a line of zeros whose fields are all velocities.
@@ -42,6 +58,9 @@ func NewLine(fields, points int) *Line {
 func (s *Setup) NewLine() *Line {
 	line := NewLine(len(s.fields), s.Points)
 	line.Components = s.Components
+	if s.IsAdaptive() {
+		s.addAdaptiveParts(line)
+	}
 	if !s.Diagnostics {
 		return line
 	}
@@ -52,6 +71,19 @@ func (s *Setup) NewLine() *Line {
 	return line
 }
 
+func (s *Setup) addAdaptiveParts(line *Line) {
+	line.Tally = &Tally{}
+	if s.Diagnostics {
+		line.Tally.Sizes, line.Tally.Places = make([]int64, SizeClasses), make([]int64, s.Points)
+	}
+	if s.DensityVaries() {
+		line.Density = make([]float64, s.Points)
+	}
+	if s.Gathering.Statistics != nil {
+		line.Even, line.Slopes = NewLine(len(s.fields), s.Points), make([]float64, s.Points)
+	}
+}
+
 // Set copies fields into the line.
 func (l *Line) Set(fields [][]float64) {
 	for i, field := range fields {
@@ -59,9 +91,15 @@ func (l *Line) Set(fields [][]float64) {
 	}
 }
 
-// Rows lists the values at the nodes of every field, and then of every account.
+// Rows lists the values at the nodes of every field, then of every account, and then any others.
 func (l *Line) Rows() [][]float64 {
 	rows := slices.Concat(l.Fields, l.Carried, l.Dissipated)
+	if l.Density != nil {
+		rows = append(rows, l.Density)
+	}
+	if l.Even != nil {
+		rows = append(append(rows, l.Even.Fields...), l.Slopes)
+	}
 	for i := range rows {
 		rows[i] = rows[i][:len(l.Fields[0])]
 	}

@@ -55,7 +55,7 @@ func (s *Setup) estimateFriction() float64 {
 	}
 	stress := 0.0
 	for component, f := range s.fields[:s.Components] {
-		steady, start := f.DrivenFlux(s.Length), 0.0
+		steady, start := f.DrivenFlux(s.Depth()), 0.0
 		if walls := f.Values(FixedValue); walls != nil {
 			u := s.initial[component]
 			steady += stressOf(Spread(walls) / 2)
@@ -87,7 +87,7 @@ func (s *Setup) SettlingTime(field int) float64 {
 	if walls == 0 || f.DrivenFlux(s.Length) == 0 {
 		return 0
 	}
-	return s.resistance(field) * s.Length / float64(walls)
+	return s.resistance(field) * s.Depth() / float64(walls)
 }
 
 // WallFlux estimates the size of a field's flux through the walls.
@@ -99,7 +99,7 @@ func (s *Setup) WallFlux(field int) float64 {
 	case !f.HasWall():
 		return 0
 	}
-	return f.DrivenFlux(s.Length) + Spread(s.initial[field])/2/s.resistance(field)
+	return f.DrivenFlux(s.Depth()) + Spread(s.initial[field])/2/s.resistance(field)
 }
 
 // MostRise bounds what sources and given fluxes can add to a field. Eddies only spread it.
@@ -123,7 +123,7 @@ func (s *Setup) typicalRise(field int) float64 {
 	}
 	rise := f.largestFlux() * s.resistance(field)
 	if f.Values(FixedValue) != nil {
-		rise = f.DrivenFlux(s.Length) * s.resistance(field)
+		rise = f.DrivenFlux(s.Depth()) * s.resistance(field)
 	} else {
 		inflow := f.Ends[Lower].Value + f.Ends[Upper].Value
 		rise += math.Abs(f.SourceRate()+inflow/s.Length) * (s.Elapsed() + s.End)

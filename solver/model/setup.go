@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Setup is a case with all that follows from it. It never changes, so threads may share it.
 type Setup struct {
 	Case
-	Steps    int     // Euler steps a snapshot interval
+	Steps    int     // time steps a snapshot interval
 	TimeStep float64 // δt, s
 
 	traits   Traits
@@ -18,6 +20,7 @@ type Setup struct {
 	friction float64     // the estimated friction velocity, m/s
 	scales   []float64   // of each field
 	interval float64
+	volumes  []float64 // that the nodes stand for
 }
 
 // background is added to the initial state, as a fraction of each field's scale. It is far below
@@ -29,9 +32,24 @@ func NewSetup(c Case) (*Setup, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	s := &Setup{Case: c, Steps: int(c.stepsPerSnapshot()), traits: c.Traits(), fields: c.Physics()}
-	s.interval = c.Interval()
+	s, err := sampleSetup(c)
+	if err != nil {
+		return nil, err
+	}
+	if c.IsAdaptive() {
+		outline, _ := c.Outline() // which has been checked
+		s.Steps = int(outline.adaptiveSteps())
+		s.volumes = s.traits.Geometry.Volumes(c.Grid().Faces())
+	} else {
+		s.Steps = int(c.stepsPerSnapshot())
+	}
 	s.TimeStep = c.keyedInterval() / float64(s.Steps)
+	return s, nil
+}
+
+// sampleSetup works out all but the time step.
+func sampleSetup(c Case) (*Setup, error) {
+	s := &Setup{Case: c, traits: c.Traits(), fields: c.Physics(), interval: c.Interval()}
 
 	largest := make([]float64, len(s.fields))
 	for i, f := range s.fields {
@@ -62,6 +80,31 @@ func NewSetup(c Case) (*Setup, error) {
 // Field describes the field with that index.
 func (s *Setup) Field(field int) Field { return s.fields[field] }
 
+// Geometry is the flow's.
+func (s *Setup) Geometry() Geometry { return s.traits.Geometry }
+
+// IsSpatial reports whether the flow is marched in x.
+func (s *Setup) IsSpatial() bool { return s.traits.IsSpatial }
+
+// LineMean is the mean of a profile over the volume of the line, by the trapezoidal rule.
+func (s *Setup) LineMean(profile []float64) float64 {
+	if s.volumes != nil {
+		return stat.Mean(profile, s.volumes)
+	}
+	last := len(profile) - 1
+	sum := (profile[0] + profile[last]) / 2
+	for _, value := range profile[1:last] {
+		sum += value
+	}
+	return sum / float64(last)
+}
+
+// Depth is the volume of the line over the area of one end: the length, or a pipe's radius.
+func (s *Setup) Depth() float64 {
+	half := s.Length / 2
+	return 2 * s.Geometry().Volume(half) / s.Geometry().Area(half)
+}
+
 // FieldCount is the number of fields.
 func (s *Setup) FieldCount() int { return len(s.fields) }
 
@@ -77,7 +120,7 @@ func (s *Setup) StepSize(field int) float64 {
 // Interval is the case's. It stays the same in a copy of the setup that is given fewer snapshots.
 func (s *Setup) Interval() float64 { return s.interval }
 
-// TotalSteps is the number of Euler steps to the end time.
+// TotalSteps is the number of steps to the end time.
 func (s *Setup) TotalSteps() int { return s.Steps * s.Snapshots }
 
 // Initial returns the fields at t = 0, which the caller must not change.

@@ -18,6 +18,10 @@ func (c Case) Stream(seed int64) Stream {
 	if c.keyedOnEnd() {
 		times = fmt.Sprintf("end=%v snapshots=%d", c.timeline().End, c.timeline().Snapshots)
 	}
+	if c.IsAdaptive() { // whose nodes change no realization
+		c = c.On(Grid{Points: outlinePoints, Length: c.Length})
+		times += fmt.Sprint(" adaptive resolution=", c.Resolution)
+	}
 	key := fmt.Appendf(nil,
 		"seed=%d %v viscosity=%v components=%d points=%d length=%v %s "+
 			"diffusion_number=%v c=%v z=%v beta=%v alpha=%v max_size=%v",
@@ -41,6 +45,9 @@ func (c Case) Stream(seed int64) Stream {
 		if !scalar.Isolated() {
 			key = fmt.Append(key, " ", scalar.Conditions)
 		}
+		if scalar.IsActive() {
+			key = fmt.Append(key, " exponents ", scalar.Exponents)
+		}
 	}
 	return sha256.Sum256(key)
 }
@@ -49,7 +56,12 @@ func (c Case) Stream(seed int64) Stream {
 // interval, so that a longer run begins with the realizations of a shorter one.
 func (c Case) keyedOnEnd() bool {
 	isNew := func(s Scalar) bool { return s.Shape != "" || !s.Isolated() }
-	return c.Traits().KeyedOnEnd && !c.HasOwnStart() && !slices.ContainsFunc(c.Scalars, isNew)
+	return c.IsOfFirstRelease() && !slices.ContainsFunc(c.Scalars, isNew)
+}
+
+// IsOfFirstRelease reports whether that release had the case's flow, its start and its engine.
+func (c Case) IsOfFirstRelease() bool {
+	return c.Traits().KeyedOnEnd && !c.HasOwnStart() && !c.IsAdaptive()
 }
 
 // keyedInterval is the interval as the stream knows it, in which 0.3/3 is 0.1.

@@ -15,6 +15,24 @@ func Tanh(x float64) float64 {
 // Gaussian is exp(−x²) likewise, to within 10⁻¹⁶.
 func Gaussian(x float64) float64 { return 1 + expm1(-times(x, x)) }
 
+func sinh(x float64) float64 {
+	e := expm1(-math.Abs(x))
+	return math.Copysign(times(e, e+2)/(2*(e+1)), x)
+}
+
+// Power is x to some exponent likewise, for x > 0. math.Pow rounds differently from processor to processor.
+func Power(x, exponent float64) float64 {
+	switch exponent {
+	case 0:
+		return 1
+	case -1:
+		return 1 / x
+	}
+	doublings := times(exponent, math.Log(x)) * math.Log2E
+	whole := math.Ceil(doublings)
+	return math.Ldexp(1+expm1((doublings-whole)*math.Ln2), int(whole))
+}
+
 // times is a product that is rounded before it is used. Compilers for arm64 and GOAMD64=v3 would
 // otherwise fuse it with the sum that follows, which rounds differently.
 func times(a, b float64) float64 { return float64(a * b) }

@@ -20,6 +20,9 @@ const LongerLine = "raise grid.length, and grid.points with it"
 
 // Unfit applies the tests that need no realization.
 func (s *Setup) Unfit() Fault {
+	if s.IsAdaptive() {
+		return s.unevenEnds()
+	}
 	return FirstFault(s.unresolvedWalls, s.unresolvedFlow, s.unevenEnds, s.misplacedScalar, s.unresolvedScalar)
 }
 

@@ -65,8 +65,8 @@ func (e *Ensemble) overSnapshots(a average, from, to int) []float64 {
 	case ofRMS:
 		return e.rmsOver(a.field, from, to)
 	case ofStorage:
-		gain := LineMean(e.Mean.At(to-1, a.field)) - LineMean(e.Mean.At(from-1, a.field))
-		return []float64{gain * e.Length / (float64(to-from) * e.Interval())}
+		gain := e.LineMean(e.Mean.At(to-1, a.field)) - e.LineMean(e.Mean.At(from-1, a.field))
+		return []float64{gain * e.Depth() / (float64(to-from) * e.Interval())}
 	}
 	mean, one := make([]float64, e.Points), make([]float64, e.Points)
 	for snapshot := from; snapshot < to; snapshot++ {

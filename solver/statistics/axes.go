@@ -14,7 +14,7 @@ const (
 	Time       Axis = "time"
 	Y          Axis = "y"
 	GatherTime Axis = "gather_time"
-	Size       Axis = "size" // of eddies, in nodes
+	Size       Axis = "size" // of eddies: see [model.Case.EddySizes]
 	Bin        Axis = "bin"  // of a field's values
 	Mode       Axis = "mode" // of a spectrum
 )
@@ -29,6 +29,9 @@ func (a Axis) Len(c model.Case) int {
 	case GatherTime:
 		return len(c.GatherSnapshots())
 	case Size:
+		if c.IsAdaptive() {
+			return model.SizeClasses
+		}
 		return max(0, (c.Points-model.SmallestEddy)/3+1)
 	case Bin:
 		return binCount(c)
@@ -51,7 +54,7 @@ func (a Axis) Values(c model.Case) []float64 {
 		}
 		return times
 	case Size:
-		return c.Grid().EddySizes()
+		return c.EddySizes()
 	}
 	return floats.Span(make([]float64, a.Len(c)), 0, float64(a.Len(c)-1))
 }

@@ -31,6 +31,9 @@ func diagnostics(setup *model.Setup) []Quantity {
 			add(f.Name+"_dissipation", Unit{Time: -1}, loss)
 		}
 	}
+	if setup.IsAdaptive() {
+		all = append(all, Quantity{Name: "cells", Of: (*Ensemble).meanCells})
+	}
 	return append(all,
 		Quantity{Name: "eddies_by_size", Axes: []Axis{Size}, Of: (*Ensemble).eddiesBySize},
 		Quantity{Name: "eddies_by_place", Axes: []Axis{Y}, PerNode: true, Of: (*Ensemble).eddiesByPlace})
@@ -90,7 +93,11 @@ func (e *Ensemble) energyLoss(read accounts) []float64 {
 // histograms counts eddies by their size and by their middle node.
 func (s *Sums) histograms() (sizes, places []int64) {
 	all := s.Values[(s.setup.Snapshots+1)*rowCount(s.setup)*limbs*s.width:]
-	return all[:s.width], all[s.width:][:s.width]
+	sizes, places = all[:s.width], all[s.width:][:s.width]
+	if s.setup.IsAdaptive() {
+		sizes = s.layout.counted.of(s.Values)[countedSizes:]
+	}
+	return sizes, places
 }
 
 func (s *Sums) countEddies(log []model.Eddy) {
@@ -105,7 +112,7 @@ func (s *Sums) countEddies(log []model.Eddy) {
 
 func (e *Ensemble) eddiesBySize() []float64 {
 	sizes, _ := e.Sums.histograms()
-	return e.perRealization(sizes[:len(e.Grid().EddySizes())])
+	return e.perRealization(sizes[:len(e.EddySizes())])
 }
 
 func (e *Ensemble) eddiesByPlace() []float64 {

@@ -11,8 +11,9 @@ type Ensemble struct {
 
 	averages   map[average][]float64
 	replicates []*Ensemble // of the averages
-	noise      historyNoise
-	shifted    []float64 // scratch: the mean of u in a replicate of the history
+	spread     spread
+	ofHistory  map[string][]float64 // the errors of the quantities that follow from it
+	shifted    []float64            // scratch: the mean of u in a replicate of the history
 	shapes     map[shapeKey]shapes
 }
 
@@ -38,14 +39,4 @@ func (e *Ensemble) OverTime(number func(snapshot int) float64) []float64 {
 		values[snapshot] = number(snapshot)
 	}
 	return values
-}
-
-// LineMean is the mean of a profile along the line, by the trapezoidal rule.
-func LineMean(profile []float64) float64 {
-	last := len(profile) - 1
-	sum := (profile[0] + profile[last]) / 2
-	for _, value := range profile[1:last] {
-		sum += value
-	}
-	return sum / float64(last)
 }

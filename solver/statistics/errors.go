@@ -46,14 +46,14 @@ func (e *Ensemble) errorOfMean() float64 {
 	return 1 / math.Sqrt(float64(realizations-1))
 }
 
-// scatter is the standard deviation of a quantity over so many replicates, or NaN for under two.
-func (e *Ensemble) scatter(q Quantity, count int, replicate func(i int) *Ensemble) []float64 {
+// scatter is the standard deviation of some values over so many replicates, or NaN for under two.
+func scatter(length, count int, replicate func(i int) []float64) []float64 {
 	if count < 2 {
-		return slices.Repeat([]float64{math.NaN()}, q.Len(e.Case))
+		return slices.Repeat([]float64{math.NaN()}, length)
 	}
-	mean, squares := q.Of(replicate(0)), make([]float64, q.Len(e.Case))
+	mean, squares := replicate(0), make([]float64, length)
 	for i := 1; i < count; i++ { // Welford's method
-		for j, value := range q.Of(replicate(i)) {
+		for j, value := range replicate(i) {
 			away := value - mean[j]
 			mean[j] += away / float64(i+1)
 			squares[j] += away * (value - mean[j])
@@ -71,7 +71,7 @@ func OfAverages(q Quantity) Quantity {
 		if e.replicates == nil {
 			e.replicates = e.replicateAverages()
 		}
-		return e.scatter(q, len(e.replicates), func(i int) *Ensemble { return e.replicates[i] })
+		return scatter(q.Len(e.Case), len(e.replicates), func(i int) []float64 { return q.Of(e.replicates[i]) })
 	}
 	return q
 }
@@ -134,19 +134,35 @@ func (e *Ensemble) stretchShifts(a average, count int) [][]float64 {
 func OfHistory(q Quantity) Quantity {
 	q.needsHistories = true
 	q.Error = func(e *Ensemble) []float64 {
-		if e.noise == nil {
-			e.noise = newHistoryNoise(e.Sums.historyGroups())
+		if e.ofHistory == nil {
+			e.ofHistory = e.historyErrors()
 		}
-		replicate := &Ensemble{Setup: e.Setup, Moments: e.Moments}
-		replicate.Mean.Fields = slices.Clone(e.Mean.Fields)
-		e.shifted = append(e.shifted[:0], e.Mean.Fields[0]...)
-		replicate.Mean.Fields[0] = e.shifted
-		return e.scatter(q, len(e.noise), func(i int) *Ensemble {
-			e.shiftHistory(replicate.Mean, e.noise[i])
-			return replicate
-		})
+		return slices.Clone(e.ofHistory[q.Name])
 	}
 	return q
+}
+
+// historyErrors serves all such quantities at once, as making a replicate is most of the work.
+func (e *Ensemble) historyErrors() map[string][]float64 {
+	wanted := slices.DeleteFunc(flowQuantities(e.Setup), func(q Quantity) bool { return !q.needsHistories })
+	replicate := &Ensemble{Setup: e.Setup, Moments: e.Moments}
+	replicate.Mean.Fields = slices.Clone(e.Mean.Fields)
+	e.shifted = append(e.shifted[:0], e.Mean.Fields[0]...)
+	replicate.Mean.Fields[0] = e.shifted
+
+	values := make([][][]float64, len(wanted)) // [quantity][replicate]
+	for _, noise := range newHistoryNoise(e.Sums.historyGroups()) {
+		e.shiftHistory(replicate.Mean, noise)
+		replicate.spread.halfWidth = nil
+		for i, q := range wanted {
+			values[i] = append(values[i], q.Of(replicate))
+		}
+	}
+	errors := map[string][]float64{}
+	for i, q := range wanted {
+		errors[q.Name] = scatter(q.Len(e.Case), len(values[i]), func(k int) []float64 { return values[i][k] })
+	}
+	return errors
 }
 
 // historyNoise is the groups' deviations as [group][snapshot, probe], with a variance of 1 at each place.
@@ -174,10 +190,10 @@ func (e *Ensemble) shiftHistory(dst Trajectory, noise []float64) {
 	for snapshot := range e.Snapshots + 1 {
 		shifted, mean, rms := dst.At(snapshot, 0), e.Mean.At(snapshot, 0), e.RMS.At(snapshot, 0)
 		for probe, shift := range noise[snapshot*count:][:count] {
-			if shift == 0 { // still fluid
+			from := firstProbe(e.Setup) + probe*probeSpacing - probeSpacing/2
+			if rms[from+probeSpacing/2] == 0 { // still fluid
 				continue
 			}
-			from := firstProbe(e.Setup) + probe*probeSpacing - probeSpacing/2
 			for j := max(0, from); j < min(e.Points, from+probeSpacing); j++ {
 				shifted[j] = mean[j] + shift*factor*rms[j]
 			}

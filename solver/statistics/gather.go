@@ -14,10 +14,13 @@ type statistic struct {
 	// everySnapshot takes it at all of them, and over any time average. The others are taken at
 	// [model.Case.GatherSnapshots].
 	everySnapshot bool
-	values        func(setup *model.Setup) int // the length of its sums for one time
-	newAdder      func(setup *model.Setup) adder
-	outputs       func(setup *model.Setup) []output
-	coordinates   func(setup *model.Setup) []Quantity // of its outputs' last axes, or nil
+	// isAutomatic, if not nil, says which cases have it. Nobody then asks for it.
+	isAutomatic func(setup *model.Setup) bool
+
+	values      func(setup *model.Setup) int // the length of its sums for one time
+	newAdder    func(setup *model.Setup) adder
+	outputs     func(setup *model.Setup) []output
+	coordinates func(setup *model.Setup) []Quantity // of its outputs' last axes, or nil
 }
 
 // output is one of the quantities that a statistic gives, at one time.
@@ -34,7 +37,10 @@ var statistics = map[string]statistic{}
 func register(s statistic) { statistics[s.name] = s }
 
 // Gatherable lists the names that [model.Gathering] may have.
-func Gatherable() []string { return slices.Sorted(maps.Keys(statistics)) }
+func Gatherable() []string {
+	isAutomatic := func(name string) bool { return statistics[name].isAutomatic != nil }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(statistics)), isAutomatic)
+}
 
 // GatheredAtTimes lists those of them that are taken at [model.Case.GatherSnapshots].
 func GatheredAtTimes() []string {
@@ -44,7 +50,7 @@ func GatheredAtTimes() []string {
 // CheckGathering refuses an unknown name.
 func CheckGathering(g model.Gathering) error {
 	for _, name := range g.Statistics {
-		if statistics[name].values == nil {
+		if !slices.Contains(Gatherable(), name) {
 			return fmt.Errorf("no statistic is called %q: there are %v", name, Gatherable())
 		}
 	}
@@ -54,8 +60,11 @@ func CheckGathering(g model.Gathering) error {
 // wanted lists a case's statistics in one order, however they were given.
 func wanted(setup *model.Setup) []statistic {
 	var all []statistic
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(setup.Gathering.Statistics))) {
-		all = append(all, statistics[name])
+	for _, name := range slices.Sorted(maps.Keys(statistics)) {
+		s := statistics[name]
+		if slices.Contains(setup.Gathering.Statistics, name) || s.isAutomatic != nil && s.isAutomatic(setup) {
+			all = append(all, s)
+		}
 	}
 	return all
 }

@@ -25,7 +25,12 @@ func init() {
 func conditionalCells(setup *model.Setup) int { return binCount(setup.Case) * (setup.FieldCount() + 1) }
 
 // slopeUnit is that of a squared difference in the sums, in squared steps. A whole line's then fit 63 bits.
-func slopeUnit(setup *model.Setup) float64 { return 4 * float64(setup.Points) }
+func slopeUnit(setup *model.Setup) float64 {
+	if setup.IsAdaptive() { // whose cells may be far steeper than its nodes
+		return 0x1p20 * float64(setup.Points)
+	}
+	return 4 * float64(setup.Points)
+}
 
 func newConditionalAdder(setup *model.Setup) adder {
 	condition, columns := setup.ConditionField(), setup.FieldCount()+1
@@ -34,14 +39,19 @@ func newConditionalAdder(setup *model.Setup) adder {
 	return func(sums []int64, f *frame) {
 		clear(cells)
 		clear(slopes)
-		q := f.q[condition][:setup.Points]
+		q := f.even[condition][:setup.Points]
+		perSlope := setup.Spacing() / f.rounding.Steps[condition]
 		for j := range q {
 			bin := binOf(q[j])
-			for field := range f.q {
-				cells[bin*columns+field] += f.q[field][j]
+			for field := range f.even {
+				cells[bin*columns+field] += f.even[field][j]
 			}
 			cells[bin*columns+columns-1]++
-			slopes[bin] += squaredDifference(q, j)
+			if f.line.Slopes != nil {
+				slopes[bin] += f.line.Slopes[j] * perSlope * perSlope
+			} else {
+				slopes[bin] += squaredDifference(q, j)
+			}
 		}
 		for bin, slope := range slopes {
 			cells[bin*columns+condition] = int64(math.RoundToEven(slope / slopeUnit(setup)))

@@ -63,7 +63,7 @@ func newSpectrumAdder(setup *model.Setup) adder {
 	transform, values := fourier.NewFFT(length), make([]float64, length)
 	coefficients, parts := make([]complex128, modeCount(setup.Grid())), make([]float64, width)
 	return func(sums []int64, f *frame) {
-		for field, q := range f.q {
+		for field, q := range f.even {
 			for j := range setup.Points - 1 {
 				values[j] = float64(q[j])
 			}

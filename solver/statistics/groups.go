@@ -93,9 +93,9 @@ func (g averageGroups) observe(snapshot int, line *model.Line, scratch []float64
 	for field, values := range line.Fields {
 		switch snapshot {
 		case setup.FirstAveraged() - 1:
-			g.add(group, average{ofStorage, field}, []float64{LineMean(values)}, -1)
+			g.add(group, average{ofStorage, field}, []float64{setup.LineMean(values)}, -1)
 		case setup.Snapshots:
-			g.add(group, average{ofStorage, field}, []float64{LineMean(values)}, 1)
+			g.add(group, average{ofStorage, field}, []float64{setup.LineMean(values)}, 1)
 		}
 		if setup.Diagnostics && snapshot >= setup.FirstAveraged() {
 			g.add(group, average{ofCarried, field}, line.Carried[field][:setup.Points], 1)
@@ -124,7 +124,7 @@ func (g averageGroups) unit(a average) float64 {
 	snapshots := float64(setup.Snapshots + 1 - setup.FirstAveraged())
 	switch {
 	case a.kind == ofStorage:
-		return g.step(a) * setup.Length / (snapshots * setup.Interval())
+		return g.step(a) * setup.Depth() / (snapshots * setup.Interval())
 	case a.kind >= ofCarried:
 		return g.step(a) / snapshots
 	}

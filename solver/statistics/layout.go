@@ -15,9 +15,9 @@ type layout struct {
 	rounding Rounding // of all further sums
 	placed   []placed
 
-	histories, averages, sampled section
-	sampledAlone                 int // the length of [model.Line.Sampled]
-	end                          int
+	histories, averages, sampled, counted section
+	sampledAlone                          int // the length of [model.Line.Sampled]
+	end                                   int
 }
 
 // section is a stretch of the sums.
@@ -37,6 +37,7 @@ func newLayout(setup *model.Setup) *layout {
 	l := &layout{setup: setup, width: kernel.Granules(setup.Points), rounding: NewRounding(setup), end: CoreValues(setup)}
 	l.histories = reserve(&l.end, historyGroupValues(setup))
 	l.averages = reserve(&l.end, averageGroupValues(setup))
+	l.counted = reserve(&l.end, countedValues(setup))
 	if setup.HasAverages() {
 		l.sampledAlone = sampledHead + setup.FieldCount()*limbs*l.width
 	}
@@ -117,11 +118,11 @@ func (s *Sums) observeFurther(snapshot int, line *model.Line) {
 			s.frame.addTo(p.sections[at].of(s.Values), i)
 		}
 	}
+	if snapshot == s.setup.Snapshots && line.Tally != nil {
+		s.addTally(line.Tally)
+	}
 	if snapshot == s.setup.Snapshots && l.sampled.length > 0 && line.Sampled != nil {
-		all := l.sampled.of(s.Values)
-		for i, value := range line.Sampled {
-			all[i] += value
-		}
+		addCounts(l.sampled.of(s.Values), line.Sampled)
 		*s.tally(Overflows) += line.Sampled[sampleOverflows]
 	}
 }

@@ -21,7 +21,7 @@ type Quantity struct {
 	// Error, if not nil, computes their standard errors. See [OfAverages] and [OfHistory].
 	Error func(e *Ensemble) []float64
 
-	Gathered    bool   // it is there because ensemble.gather asks for it
+	Gathered    bool   // it has sums of its own, as all do that ensemble.gather asks for
 	Coordinates string // if not empty, the quantity that holds the places along its last axis
 
 	needsHistories bool
@@ -147,7 +147,7 @@ func fieldQuantities(setup *model.Setup) []Quantity {
 func FromMoments(setup *model.Setup) []Quantity {
 	plain := *setup
 	plain.Diagnostics, plain.Gathering.Statistics = false, nil
-	return Quantities(&plain)
+	return slices.DeleteFunc(Quantities(&plain), func(q Quantity) bool { return q.Gathered })
 }
 
 // OfMoments computes one of those quantities. Unless it lies along time, the moments must be those of

@@ -21,8 +21,7 @@ func (r Regrid) Profiles(values []float64) []float64 {
 	}
 	rows, last := len(values)/r.From.Points, r.From.Points-1
 	regridded := make([]float64, rows*r.To.Points)
-	for j, y := range r.To.Y() {
-		place := y/r.From.Spacing() + float64(last)/2 // in nodes
+	for j, place := range r.places() {
 		nearest := math.Round(place)
 		if math.Abs(place-nearest) < 1e-8 { // so that a node on both grids keeps its value
 			place = nearest
@@ -42,6 +41,32 @@ func (r Regrid) Profiles(values []float64) []float64 {
 		}
 	}
 	return regridded
+}
+
+// places gives those of the new nodes, counted in old ones.
+func (r Regrid) places() []float64 {
+	places, old := r.To.Y(), r.From.Y()
+	for j, y := range places {
+		if r.From.Stretch == 0 {
+			places[j] = y/r.From.Spacing() + float64(len(old)-1)/2
+			continue
+		}
+		above, _ := slices.BinarySearch(old, y)
+		above = min(max(1, above), len(old)-1)
+		places[j] = float64(above) - (old[above]-y)/(old[above]-old[above-1])
+	}
+	return places
+}
+
+// counts regrids a count at each node, which goes with the width that the node stands for.
+func (r Regrid) counts(values []float64) []float64 {
+	if r.From.Stretch == 0 && r.To.Stretch == 0 {
+		return floats.ScaleTo(make([]float64, r.To.Points), r.To.Spacing()/r.From.Spacing(), r.Profiles(values))
+	}
+	floats.Div(values, model.Planar.Volumes(r.From.Faces()))
+	values = r.Profiles(values)
+	floats.Mul(values, model.Planar.Volumes(r.To.Faces()))
+	return values
 }
 
 // Trajectory regrids every field.
@@ -67,11 +92,10 @@ func (r Regrid) Quantity(q Quantity, e *Ensemble) []float64 {
 	last := q.Axes[len(q.Axes)-1]
 	own, wanted := last.Len(e.Case), last.Len(e.On(r.To))
 	switch {
+	case q.PerNode:
+		values = r.counts(values)
 	case last == Y:
 		values = r.Profiles(values)
-		if q.PerNode {
-			floats.Scale(r.To.Spacing()/r.From.Spacing(), values)
-		}
 	case last == Size: // the case has no eddies of more nodes than its own
 		values = resized(values, own, wanted, 0)
 	case last == Mode:

@@ -24,7 +24,9 @@ func NewRounding(setup *model.Setup) Rounding {
 		largest, loss := sizes(setup, field, typical)
 		// A step takes at most r·(a² + b²) from a node's square, where a and b are the differences
 		// beside it. They may be twice the range, as an eddy's kernel overshoots.
-		loss = min(loss, 8*setup.StepSize(field)*float64(setup.Steps)*largest*largest)
+		if !setup.IsAdaptive() {
+			loss = min(loss, 8*setup.StepSize(field)*float64(setup.Steps)*largest*largest)
+		}
 		r.Offsets[field] = offset
 		r.setSteps(setup, field, largest, loss)
 	}
@@ -55,9 +57,22 @@ func emptyRounding(setup *model.Setup) Rounding {
 func (r Rounding) setSteps(setup *model.Setup, field int, largest, loss float64) {
 	r.Steps[field] = stepFor(largest)
 	if setup.Diagnostics {
-		r.Steps[carriedRow(setup, field)] = stepFor(float64(setup.Points) * largest)
-		r.Steps[dissipatedRow(setup, field)] = stepFor(loss)
+		r.Steps[carriedRow(setup, field)] = stepFor(float64(setup.Points) * largest * headroom(setup))
+		r.Steps[dissipatedRow(setup, field)] = stepFor(loss * headroom(setup))
 	}
+}
+
+// headroom is a factor on the accounts. Those of a spatial flow are of mass flux, and those near an axis
+// are of little volume.
+func headroom(setup *model.Setup) float64 {
+	factor := 1.0
+	if setup.IsSpatial() {
+		factor *= setup.Flow.Scale()
+	}
+	if setup.Geometry() == model.Round || setup.ActiveField() >= 0 {
+		factor *= 64
+	}
+	return factor
 }
 
 // level returns the value that a field varies about, and by how much. A field whose values are no

@@ -123,10 +123,13 @@ func (s *Sums) add(snapshot, row int, values []float64) {
 
 // Finish counts a realization whose snapshots have all been observed.
 func (s *Sums) Finish(log []model.Eddy) {
+	*s.tally(Realizations)++
+	if s.setup.IsAdaptive() { // whose eddies the line has counted
+		return
+	}
 	if s.setup.Diagnostics {
 		s.countEddies(log)
 	}
-	*s.tally(Realizations)++
 	*s.tally(Eddies) += int64(len(log))
 	for i := range log {
 		if log[i].Size == model.SmallestEddy {

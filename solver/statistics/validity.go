@@ -15,12 +15,12 @@ const (
 )
 
 // Unfit applies the tests that judge a whole ensemble. Between two walls the tests before the run
-// have said all, apart from overflows.
+// have said all, apart from failures and overflows.
 func (s *Sums) Unfit() model.Fault {
 	if len(s.setup.OpenSides()) == 0 {
-		return s.overflowed()
+		return model.FirstFault(s.stopped, s.overflowed)
 	}
-	return model.FirstFault(s.overflowed, s.eddiesAtGridScale, s.reachedEnds, s.eddiesTooLong)
+	return model.FirstFault(s.stopped, s.overflowed, s.eddiesAtGridScale, s.reachedEnds, s.eddiesTooLong)
 }
 
 func (s *Sums) overflowed() model.Fault {

@@ -35,30 +35,52 @@ func (e *Ensemble) endNodes(side int) (edge, inner int) {
 	return e.Points - 1, e.Points - 2
 }
 
-// inflow is the flux of a field into the line through one side, given its mean and that of u. A wall
+// inflow is the flux of a field into the line through one side, given the mean of each. A wall
 // that holds a value gives what diffuses to the next node, less what sources make in its own half cell.
-func (e *Ensemble) inflow(field, side int, mean, u []float64) float64 {
+func (e *Ensemble) inflow(field, side int, means func(field int) []float64) float64 {
 	f := e.Field(field)
 	if f.Ends[side].Kind != model.FixedValue {
 		return f.Ends[side].Value
 	}
 	edge, inner := e.endNodes(side)
-	flux := e.Diffusivity(field) * (mean[edge] - mean[inner]) / e.Spacing()
+	mean, u := means(field), means(0)
+	flux := e.wallConductance(field, side, means) * (mean[edge] - mean[inner])
+	if e.IsAdaptive() { // whose first node lies on the slope that gives the engine its flux
+		return flux
+	}
 	for _, source := range f.Sources {
 		share := 1.0
 		if source.FollowsU {
-			share = u[edge] / LineMean(u)
+			share = u[edge] / e.LineMean(u)
 		}
 		flux -= share * source.Rate * e.Spacing() / 2
 	}
 	return flux
 }
 
+// wallConductance is the flux between the two nodes at one side, for a unit of their difference.
+func (e *Ensemble) wallConductance(field, side int, means func(field int) []float64) float64 {
+	edge, inner := e.endNodes(side)
+	diffusivity := e.Diffusivity(field)
+	if active := e.ActiveField(); active >= 0 {
+		diffusivity = e.DiffusivityAt(field, (means(active)[edge]+means(active)[inner])/2)
+	}
+	return diffusivity / e.Grid().Gap(min(edge, inner))
+}
+
+func (e *Ensemble) meansAt(snapshot int) func(field int) []float64 {
+	return func(field int) []float64 { return e.Mean.At(snapshot, field) }
+}
+
 // inflows is that flux at each snapshot.
 func (e *Ensemble) inflows(field, side int) []float64 {
 	return e.OverTime(func(snapshot int) float64 {
-		u := e.Mean.At(min(max(1, snapshot), e.Snapshots), 0) // which may start from rest
-		return e.inflow(field, side, e.Mean.At(snapshot, field), u)
+		return e.inflow(field, side, func(other int) []float64 {
+			if other == 0 && field > 0 { // a source may follow u, which may start from rest
+				return e.Mean.At(min(max(1, snapshot), e.Snapshots), 0)
+			}
+			return e.Mean.At(snapshot, other)
+		})
 	})
 }
 
@@ -68,13 +90,13 @@ func (e *Ensemble) inflowErrors(field, side int) []float64 {
 		if e.Field(field).Ends[side].Kind != model.FixedValue {
 			return 0
 		}
-		return e.Diffusivity(field) * e.RMS.At(snapshot, field)[inner] * e.errorOfMean() / e.Spacing()
+		return e.wallConductance(field, side, e.meansAt(snapshot)) * e.RMS.At(snapshot, field)[inner] * e.errorOfMean()
 	})
 }
 
 // MeanInflow is that flux, averaged after the spin-up.
 func (e *Ensemble) MeanInflow(field, side int) float64 {
-	return e.inflow(field, side, e.Profile(field), e.Profile(0))
+	return e.inflow(field, side, e.Profile)
 }
 
 // Drift is the share of what passes through a field's walls and sources that the line was still
@@ -84,7 +106,7 @@ func (e *Ensemble) Drift(field int) float64 {
 	if e.SpinUp == 0 || f.Values(model.FixedValue) == nil {
 		return 0
 	}
-	passing := math.Abs(f.SourceRate()) * e.Length
+	passing := math.Abs(f.SourceRate()) * e.Depth()
 	for side := range f.Ends {
 		passing += math.Abs(e.MeanInflow(field, side))
 	}
@@ -108,7 +130,7 @@ func (e *Ensemble) WallStress() float64 {
 }
 
 // BulkVelocity is the mean of u along the line, averaged after the spin-up.
-func (e *Ensemble) BulkVelocity() float64 { return LineMean(e.Profile(0)) }
+func (e *Ensemble) BulkVelocity() float64 { return e.LineMean(e.Profile(0)) }
 
 // ReTau is the friction Reynolds number on half the line.
 func (e *Ensemble) ReTau() float64 { return math.Sqrt(e.WallStress()) * e.Length / 2 / e.Viscosity }
@@ -142,7 +164,7 @@ func (e *Ensemble) gapNusselt(field int) float64 {
 	return flux * e.Length / (e.Diffusivity(field) * difference)
 }
 
-// ductNusselt is on the hydraulic diameter, which is twice the gap, and on the difference between
+// ductNusselt is on the hydraulic diameter, which is twice the gap or the radius, and on the difference between
 // the bulk and the walls that are not insulated. Their flux comes from the budget, which is exact.
 func (e *Ensemble) ductNusselt(field int) float64 {
 	f, profile := e.Field(field), e.Profile(field)
@@ -154,17 +176,20 @@ func (e *Ensemble) ductNusselt(field int) float64 {
 			differences += profile[edge] - bulk
 		}
 	}
-	inflow := e.Storage(field) - f.SourceRate()*e.Length
-	return inflow * 2 * e.Length / (e.Diffusivity(field) * differences)
+	inflow := e.Storage(field) - f.SourceRate()*e.Depth()
+	if e.DensityVaries() { // when the mean does not say what the line stores
+		inflow = e.MeanInflow(field, model.Lower) + e.MeanInflow(field, model.Upper)
+	}
+	return inflow * 2 * e.Depth() / (e.Diffusivity(field) * differences)
 }
 
 // bulkValue is the mean of a profile along the line. It is weighted by u if a source pushes the
 // fluid along, as only then is there a stream to weigh by.
 func (e *Ensemble) bulkValue(profile []float64) float64 {
 	if e.Field(0).SourceRate() == 0 {
-		return LineMean(profile)
+		return e.LineMean(profile)
 	}
 	u := e.Profile(0)
 	carried := floats.MulTo(make([]float64, len(u)), u, profile)
-	return LineMean(carried) / LineMean(u)
+	return e.LineMean(carried) / e.LineMean(u)
 }

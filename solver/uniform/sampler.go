@@ -16,8 +16,7 @@ const SamplerVersion = 1
 // between zero and the bound on its √(q² − Z·ν²/ℓ²), and becomes an eddy if the true value
 // exceeds the mark.
 type Sampler struct {
-	Log       []model.Eddy // so far
-	Generator rand.PCG
+	model.Draws
 
 	stirrer
 	setup     *model.Setup
@@ -49,9 +48,8 @@ func NewSampler(setup *model.Setup, horizon int) *Sampler {
 
 // Reset begins the realization of a stream with that index.
 func (s *Sampler) Reset(stream model.Stream, index int) {
-	stream.Seed(&s.Generator, index)
+	s.Draws.Reset(stream, index)
 	s.expiry = 0
-	s.Log = s.Log[:0]
 }
 
 // Horizon is the number of steps after which the bounds expire. At each multiple of it the
@@ -106,14 +104,7 @@ func (s *Sampler) try(line *model.Line, c *candidate, step int, time float64) bo
 
 	eddy := model.Eddy{Time: time, Step: step, Start: start, Size: size}
 	for i := range line.Components {
-		positive := p[i] > 0
-		if model.NeedsCoin(p[i], q2) {
-			positive = s.Generator.Uint64()&1 == 0
-		}
-		eddy.Signs[i] = -1
-		if positive {
-			eddy.Signs[i] = 1
-		}
+		eddy.Signs[i] = model.Sign(p[i], q2, &s.Generator)
 	}
 	s.apply(line, &eddy, &p, q2)
 	s.Log = append(s.Log, eddy)

@@ -21,7 +21,10 @@ type Frame struct {
 	WallLayer  PowerLaw     `json:"wall_layer"` // the distance within which a profile is linear in y
 	Scale      PowerLaw     `json:"scale"`      // the flow's velocity scale
 	Fields     []FrameField `json:"fields"`
-	Points     int          `json:"points"` // of the training data
+	Points     int          `json:"points"`            // of the training data
+	Stretch    float64      `json:"stretch,omitempty"` // of their nodes
+	// Unbudgeted is true if the sum of a mean over the nodes is not what the field's budget keeps.
+	Unbudgeted bool `json:"unbudgeted,omitempty"`
 	// Nodes is where the network works, in that unit of y. If all fields have a parity they start from 0.
 	Nodes []float64 `json:"nodes"`
 	Times []float64 `json:"times"` // at which it is evaluated
@@ -130,7 +133,8 @@ func (m *Model) fitFrame(set TrainingSet) error {
 	for _, i := range scatter.Indices(len(set.Cases), mostCases) {
 		cases = append(cases, set.Cases[i].Planned())
 	}
-	f := &Frame{Times: knots(cases[0].Case), Points: cases[0].Points}
+	f := &Frame{Times: knots(cases[0].Case), Points: cases[0].Points, Stretch: cases[0].Stretch}
+	f.Unbudgeted = f.Stretch != 0 || cases[0].NeedsAdaptive()
 	f.setFields(set.Cases)
 	if m.Frame != nil {
 		f.Conditions = m.Frame.Conditions

@@ -20,10 +20,11 @@ type Spec struct {
 	// Keys lists the settings that it uses, of those that not every kind does.
 	Keys []string
 
-	LearnsScalars bool
-	LearnsDriven  bool // flows whose velocities have walls or sources
-	SingleCase    bool // it learns one case, and is judged on other realizations of that
-	NeedsOwnGrid  bool // it runs the solver, so the cases must all compute on the dataset's grid
+	LearnsScalars  bool
+	LearnsDriven   bool // flows whose velocities have walls or sources
+	LearnsAdaptive bool // cases of that engine
+	SingleCase     bool // it learns one case, and is judged on other realizations of that
+	NeedsOwnGrid   bool // it runs the solver, so the cases must all compute on the dataset's grid
 	// IsInput, if not nil, says which of the varying parameters its network gets as channels.
 	IsInput func(parameter string) bool
 

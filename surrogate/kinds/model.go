@@ -127,6 +127,9 @@ func (k Kind) CanLearn(c solver.Case) error {
 	switch {
 	case c.After != nil:
 		return errors.New("a surrogate cannot learn a run with flow.after, whose realizations begin differently")
+	case c.IsAdaptive() && !k.Spec().LearnsAdaptive:
+		return fmt.Errorf(`surrogate.kind %s works on the nodes of the uniform engine: with grid.kind = "adaptive" `+
+			"use the kind statistics", k)
 	case len(c.Scalars) > 0 && !k.Spec().LearnsScalars:
 		return fmt.Errorf("surrogate.kind %s cannot learn flow.scalars: use the kind statistics", k)
 	case isDriven && !k.Spec().LearnsDriven:

@@ -24,14 +24,15 @@ func init() {
 			// More steps on noisy data would only learn the noise.
 			Steps: func(realizations float64) float64 { return min(96_000, 2425*math.Sqrt(math.Sqrt(realizations))) },
 		},
-		Keys:          []string{ValidationKey, ConvergedKey, CasesKey, BetweenKey},
-		LearnsScalars: true,
-		LearnsDriven:  true,
-		IsInput:       func(string) bool { return true },
-		KnowsItsError: true,
-		PredictsRMS:   true,
-		AnyTime:       true,
-		design:        1,
+		Keys:           []string{ValidationKey, ConvergedKey, CasesKey, BetweenKey},
+		LearnsScalars:  true,
+		LearnsDriven:   true,
+		LearnsAdaptive: true,
+		IsInput:        func(string) bool { return true },
+		KnowsItsError:  true,
+		PredictsRMS:    true,
+		AnyTime:        true,
+		design:         1,
 		// The inputs are the time and the conditions. The outputs are each field's mean and rms.
 		shape: func(m *Model, c Case) { m.setShape(coarsePoints(m), 1+len(m.conditions()), 2*c.FieldCount()) },
 		fits:  checkSymmetry,
@@ -170,8 +171,10 @@ func (f *forecast) evaluateAt(moments statistics.Moments, index int, time float6
 		floats.Mul(mean, own.gain)
 		floats.Add(mean, own.base)
 		own.clamp(mean)
-		missing := func() float64 { return own.missing(f.c, mean, f.c.Initial()[field], time) }
-		own.conserve(mean, rms, missing, own.unit)
+		if !f.Frame.Unbudgeted {
+			missing := func() float64 { return own.missing(f.c, mean, f.c.Initial()[field], time) }
+			own.conserve(mean, rms, missing, own.unit)
+		}
 	}
 }
 

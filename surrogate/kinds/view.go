@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -28,27 +29,32 @@ type fieldView struct {
 func (f *Frame) viewOf(c Case) caseView {
 	v := caseView{inputs: f.inputs(c), places: c.Y()}
 	floats.Scale(1/f.Length.at(v.inputs), v.places)
-	layer := f.WallLayer.at(v.inputs) / c.Spacing() // in nodes
+	layer, y := f.WallLayer.at(v.inputs), c.Y()
 	for field, known := range f.Fields {
-		v.fields = append(v.fields, newFieldView(c, field, known.Unit.at(v.inputs), layer))
+		v.fields = append(v.fields, newFieldView(c, y, field, known.Unit.at(v.inputs), layer))
 	}
 	return v
 }
 
-func newFieldView(c Case, field int, unit, layer float64) fieldView {
+func newFieldView(c Case, y []float64, field int, unit, layer float64) fieldView {
 	v := fieldView{Field: c.Field(field), unit: unit, bounds: unbounded}
 	walls := v.Values(model.FixedValue)
 	if walls == nil {
 		walls = []float64{c.Level(field)}
 	}
-	v.base = floats.Span(make([]float64, c.Points), walls[0], walls[len(walls)-1])
+	lower, upper := walls[0], walls[len(walls)-1]
+	v.base = make([]float64, c.Points)
+	for j := range y {
+		v.base[j] = lower + (upper-lower)*(y[j]-y[0])/c.Length
+	}
+	v.base[c.Points-1] = upper
 	v.gain = slices.Repeat([]float64{unit}, c.Points)
 	for side, edge := range [2]int{0, c.Points - 1} {
 		if v.Ends[side].Kind != model.FixedValue {
 			continue
 		}
 		for j := range v.gain {
-			distance := float64(max(j-edge, edge-j))
+			distance := math.Abs(y[j] - y[edge])
 			v.gain[j] *= distance / (distance + layer)
 		}
 	}

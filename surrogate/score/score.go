@@ -28,13 +28,14 @@ func Realization(c *solver.Plan, got, want statistics.Trajectory) Errors {
 // Moments compares statistics. Where the true mean is zero, as for v, the error is
 // relative to u. The rms are listed as u_rms and so on, if both sides have them.
 func Moments(c *solver.Plan, got, want statistics.Moments) Errors {
+	n := normOf(c)
 	errors := compare(c, got.Mean, want.Mean, true)
 	for field := range min(len(got.RMS.Fields), len(want.RMS.Fields)) {
 		name, other := c.Fields()[field]+"_rms", fallbackField(c, field)
 		for time := range want.RMS.Times() {
 			truth := want.RMS.At(time, field)
-			size := sizeOr(normAbout(truth, 0), normAbout(want.Mean.At(time, other), c.Level(other)))
-			errors[name] = append(errors[name], ratio(Distance(got.RMS.At(time, field), truth), size))
+			size := sizeOr(n.about(truth, 0), n.about(want.Mean.At(time, other), c.Level(other)))
+			errors[name] = append(errors[name], ratio(n.distance(got.RMS.At(time, field), truth), size))
 		}
 	}
 	return errors
@@ -51,6 +52,7 @@ func fallbackField(c *solver.Plan, field int) int {
 // Quantities compares what follows from two sets of moments, and does not change with time. So that
 // they are listed as the fields are, each error stands for every time.
 func Quantities(c *solver.Plan, got, want statistics.Moments) Errors {
+	n := normOf(c)
 	errors := Errors{}
 	for _, q := range statistics.FromMoments(c.Setup) {
 		name, isMean := strings.CutSuffix(q.Name, "_time_mean")
@@ -65,7 +67,7 @@ func Quantities(c *solver.Plan, got, want statistics.Moments) Errors {
 			continue
 		}
 		truth := q.OfMoments(c.Setup, want)
-		miss := ratio(Distance(q.OfMoments(c.Setup, got), truth), normAbout(truth, level))
+		miss := ratio(n.distance(q.OfMoments(c.Setup, got), truth), n.about(truth, level))
 		if !math.IsNaN(miss) {
 			errors[q.Name] = slices.Repeat([]float64{miss}, want.Mean.Times())
 		}
@@ -75,10 +77,11 @@ func Quantities(c *solver.Plan, got, want statistics.Moments) Errors {
 
 // Sampling estimates how far the mean u of so many realizations is from the converged one.
 func Sampling(c *solver.Plan, m statistics.Moments, realizations float64) Errors {
+	n := normOf(c)
 	errors, level := make([]float64, m.Mean.Times()), c.Level(0)
 	for time := range errors {
-		noise := normAbout(m.RMS.At(time, 0), 0) / math.Sqrt(realizations)
-		errors[time] = ratio(noise, normAbout(m.Mean.At(time, 0), level))
+		noise := n.about(m.RMS.At(time, 0), 0) / math.Sqrt(realizations)
+		errors[time] = ratio(noise, n.about(m.Mean.At(time, 0), level))
 	}
 	return Errors{"u": errors}
 }
@@ -120,25 +123,26 @@ func Coverage(c *solver.Plan, got, expected, want statistics.Moments, realizatio
 }
 
 func compare(c *solver.Plan, got, want statistics.Trajectory, againstU bool) Errors {
+	n := normOf(c)
 	errors, levels := Errors{}, make([]float64, c.FieldCount())
 	for field := range levels {
 		levels[field] = c.Level(field)
 	}
 	for time := range want.Times() {
-		sizeOfU := normAbout(want.At(time, 0), levels[0])
+		sizeOfU := n.about(want.At(time, 0), levels[0])
 		for field, name := range c.Fields() {
 			truth := want.At(time, field)
-			size := normAbout(truth, levels[field])
+			size := n.about(truth, levels[field])
 			if field < c.Components {
 				size = sizeOr(size, sizeOfU)
 			}
 			if againstU && !c.HasMean(field) {
 				size = sizeOfU
 			}
-			errors[name] = append(errors[name], ratio(Distance(got.At(time, field), truth), size))
+			errors[name] = append(errors[name], ratio(n.distance(got.At(time, field), truth), size))
 		}
 		a, b := magnitudeOf(got, time, levels[:c.Components]), magnitudeOf(want, time, levels[:c.Components])
-		errors[Magnitude] = append(errors[Magnitude], ratio(Distance(a, b), normAbout(b, 0)))
+		errors[Magnitude] = append(errors[Magnitude], ratio(n.distance(a, b), n.about(b, 0)))
 	}
 	return errors
 }
@@ -149,14 +153,6 @@ func sizeOr(size, other float64) float64 {
 		return other
 	}
 	return size
-}
-
-func normAbout(values []float64, level float64) float64 {
-	sum := 0.0
-	for _, value := range values {
-		sum += (value - level) * (value - level)
-	}
-	return math.Sqrt(sum)
 }
 
 func ratio(distance, norm float64) float64 {

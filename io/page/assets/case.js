@@ -29,14 +29,14 @@ async function unpackCase(run, entry) {
 const symbol = (field) => (field === "magnitude" ? "|U|" : field);
 const unitOf = ({ run, field }) => run.units[field === "magnitude" ? "u" : field];
 const timeText = (run, i) => `${numberText(run.times[i], 4)} ${run.timeUnits}`.trim();
-const titleAt = (title, { run, time }) => `${title} at t = ${timeText(run, time)}`;
+const titleAt = (title, { run, time }) => `${title} at ${run.labels.symbol} = ${timeText(run, time)}`;
 const combine = (a, b, f) => a.map((row, i) => row.map((x, j) => f(x, b[i][j])));
 const largest = (rows) => Math.max(...extent(rows).map(Math.abs));
 const yAxis = ({ run, entry }) => ({ text: run.labels.y, range: [-entry.reach, entry.reach] });
 
 const caseOrigin = ({ run, entry }) => ({ run: run.name, index: entry.index, parameters: describe(run, entry.index) });
 const fieldOrigin = (view) => ({ ...caseOrigin(view), field: view.field });
-const timeOrigin = ({ run, time }) => ({ time: run.times[time], timeLabel: run.labels.time });
+const timeOrigin = ({ run, time }) => ({ time: run.times[time], timeLabel: run.labels.time, symbol: run.labels.symbol });
 
 // One kind of map for the chosen field, as [time][y], or undefined if the case has none.
 function values({ run, entry, unpacked, field }, kind) {
@@ -82,9 +82,9 @@ function differenceFigures(view, maps) {
 }
 
 function eddiesFigure(view, realization, limits) {
-  const { eddies = [], eddyCount } = view.entry;
+  const { eddies = [], eddyCount, logIsCut } = view.entry;
   const which = eddies.length < eddyCount ? `an even choice of ${eddies.length} out of` : "all";
-  const caption = `Each bar is an eddy's time and its two ends: ${which} ${eddyCount}.`;
+  const caption = `Each bar is an eddy's time and its two ends: ${which} ${logIsCut ? "the first " : ""}${eddyCount}.`;
   const figure = mapFigure(view, "eddies", "realization", caption, realization, limits);
   const x = eddies.flatMap(([t]) => [t, t, null]);
   const y = eddies.flatMap(([, from, to]) => [from, to, null]);

@@ -1,0 +1,100 @@
+package adaptive
+
+import (
+	"slices"
+
+	"eddyline/solver/model"
+)
+
+// physics is a case as the engine needs it. Densities are over that where the active scalar is 1.
+type physics struct {
+	*model.Setup
+	outline *model.Setup // for scales, which must not depend on the nodes
+
+	exponents model.Exponents
+	active    int // the field that the properties follow, or −1
+
+	fields          []field
+	explicit, stiff []int   // the fields that zones step, and those that would make their steps too short
+	slowest         float64 // of the fields' diffusivities
+
+	isSpatial bool
+	isMoving  bool    // the cells' widths change between eddies
+	floor     float64 // that no kernel may take a spatial flow's u below
+}
+
+type field struct {
+	ends        [2]model.End
+	diffusivity float64
+	conductor   int     // its row of [line.conductances]
+	source      float64 // for each unit of volume
+	following   float64 // the mean of a source in proportion to u
+	account     int     // that its dissipation goes to
+}
+
+// The rows of [line.conductances]. The second is there only for an active scalar.
+const (
+	viscousConductor = iota
+	activeConductor
+)
+
+func newPhysics(setup *model.Setup) *physics {
+	const (
+		stiffRatio = 4     // of a diffusivity to the least
+		floorShare = 0.005 // of the highest initial u
+	)
+	outline, _ := setup.Outline() // which has been checked
+	p := &physics{
+		Setup: setup, outline: outline, exponents: setup.Exponents(),
+		active: setup.ActiveField(), slowest: setup.Viscosity,
+		isSpatial: setup.IsSpatial(), isMoving: setup.IsSpatial() || setup.ActiveField() >= 0,
+		floor: floorShare * slices.Max(outline.Initial()[0]),
+	}
+	for i := range setup.FieldCount() {
+		p.fields = append(p.fields, newField(setup, i))
+		p.slowest = min(p.slowest, setup.Diffusivity(i))
+	}
+	for i, f := range p.fields {
+		if f.diffusivity > stiffRatio*p.slowest {
+			p.stiff = append(p.stiff, i)
+		} else {
+			p.explicit = append(p.explicit, i)
+		}
+	}
+	return p
+}
+
+func newField(setup *model.Setup, index int) field {
+	described := setup.Field(index)
+	f := field{ends: described.Ends, diffusivity: setup.Diffusivity(index), account: index}
+	if described.IsVelocity {
+		f.account = 0
+	}
+	if index == setup.ActiveField() {
+		f.conductor = activeConductor
+	}
+	for _, source := range described.Sources {
+		if source.FollowsU {
+			f.following += source.Rate
+		} else {
+			f.source += source.Rate
+		}
+	}
+	return f
+}
+
+// densityOf is that of one of some cells, at the pressure of the start.
+func (p *physics) densityOf(c *cells, cell int) float64 {
+	if p.active < 0 {
+		return 1
+	}
+	return model.Power(c.values[p.active][cell], p.exponents.Density)
+}
+
+// massPerVolume is that density or, in a spatial flow, the density times u.
+func (p *physics) massPerVolume(c *cells, cell int) float64 {
+	if p.isSpatial {
+		return p.densityOf(c, cell) * c.values[0][cell]
+	}
+	return p.densityOf(c, cell)
+}

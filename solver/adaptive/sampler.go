@@ -1,0 +1,214 @@
+package adaptive
+
+import (
+	"math"
+	"math/rand/v2"
+	"sort"
+
+	"eddyline/solver/model"
+)
+
+// sampler draws the eddies of a line that stands still, exactly, by thinning.
+//
+// For each unit of start and of size their rate is C·speed/ℓ³, where the speed is √(q² − Z·ν²/ℓ²). A sum
+// over the faces inside an eddy bounds that speed:
+//
+//	speed ≤ gain·Σ max(0, jump − gap·viscous/ℓ²)
+//
+// So each face sends out candidates of its own, at a rate in proportion to its weight, jump^(3/2)/√gap.
+// One becomes an eddy with the chance that its speed has of that sum. docs/adaptive.md derives the bound.
+type sampler struct {
+	line   *line
+	zones  *zones
+	eddy   *eddy
+	random *rand.Rand
+	limits
+
+	patience float64 // the candidates that are expected before the next
+	found    extent
+}
+
+// limits bound the eddies of any line of one geometry and fluid.
+type limits struct {
+	spread    float64 // of [eddy.spread]
+	lightness float64 // of [eddy.lightness]
+	perJump   float64 // of q/√lightness, over the sum of the jumps
+}
+
+const (
+	fewestFaces = 4 // in an eddy; their gaps then add up to at most 4/3 of its length
+	// The line λ·(q − κ·v) touches √(q² − v²) from above if λ²·(1 − κ²) = 1.
+	kappa, lambda = 0.6, 1.25
+)
+
+func newSampler(l *line, z *zones, e *eddy, generator *rand.PCG) sampler {
+	s := sampler{line: l, zones: z, eddy: e, random: rand.New(generator), limits: limits{spread: 4.0 / 27, lightness: 1}}
+	if l.geometry == model.Round {
+		s.spread *= 1.4
+	}
+	s.perJump = math.Sqrt(s.spread) / 2
+	switch {
+	case l.isSpatial || l.DensityVaries():
+		s.lightness = 2
+	case l.geometry == model.Planar:
+		s.perJump = 1.0 / 9
+	}
+	return s
+}
+
+// restart begins a step. A Poisson process has no memory, so nothing need be kept of the one before.
+func (s *sampler) restart() { s.patience = s.random.ExpFloat64() }
+
+// gain and viscous are those of the bound.
+func (s *sampler) gain() float64 {
+	return lambda * s.perJump * math.Sqrt(s.lightness) / s.line.leastSpeed
+}
+
+func (s *sampler) viscous() float64 {
+	return kappa * (fewestFaces - 1) / fewestFaces * math.Sqrt(s.line.Z) * s.line.leastViscosity / s.perJump
+}
+
+// next returns the first eddy between two times since the step began, and its time. If there is none it
+// returns nil and the second time.
+func (s *sampler) next(began, from, to float64) (*extent, float64) {
+	total := s.zones.weights[s.zones.count()-1]
+	if total == 0 {
+		return nil, to
+	}
+	viscous := s.viscous()
+	rate := s.line.C * s.gain() * (2.0 / 3) * total / math.Sqrt(viscous)
+	for s.patience < rate*(to-from) {
+		from += s.patience / rate
+		s.restart()
+		if s.try(s.drawFace(total), viscous, s.line.HeadStart()+s.line.Beta*(began+from)) {
+			return &s.found, least(from, to)
+		}
+	}
+	s.patience -= rate * (to - from)
+	return nil, to
+}
+
+// drawFace picks one in proportion to its weight.
+func (s *sampler) drawFace(total float64) int {
+	left := total * s.random.Float64()
+	zone := sort.SearchFloat64s(s.zones.weights[:s.zones.count()-1], left)
+	if zone > 0 {
+		left -= s.zones.weights[zone-1]
+	}
+	face, end := s.zones.cellsOf(zone, zone+1)
+	for left -= s.line.weight[face]; left >= 0 && face < end-1; left -= s.line.weight[face] {
+		face++
+	}
+	return face
+}
+
+// drawSize follows a face's term of the bound, by which x = (its least size)/ℓ has the density 1 − x².
+func (s *sampler) drawSize(face int, viscous float64) float64 {
+	for {
+		x := s.random.Float64()
+		if s.random.Float64() < 1-x*x {
+			return math.Sqrt(viscous*s.line.gap[face]/s.line.jump[face]) / x
+		}
+	}
+}
+
+// try draws a candidate over a face, and reports whether it is an eddy.
+func (s *sampler) try(face int, viscous, betaT float64) bool {
+	l := s.line
+	size := s.drawSize(face, viscous)
+	from := l.faces[face] - size*s.random.Float64()
+	at := extent{from: from, to: from + size}
+	isAllowed := size <= l.MaxSize*l.Length && at.from > l.faces[0] && at.to < l.faces[l.count()]
+	if !isAllowed || l.isSpatial && size > betaT {
+		return false
+	}
+	bound := s.gain() * s.cover(&at, face, viscous/(size*size))
+	if at.last-at.first < fewestFaces {
+		return false
+	}
+	mark := bound * s.random.Float64()
+	s.found = at
+
+	fluid := l.fluidIn(at)
+	if !(s.roughSpeed2(at, fluid) > mark*mark) {
+		return false
+	}
+	s.eddy.measure(&l.cells, at)
+	isSuppressed := !l.isSpatial && size >= betaT*math.Sqrt(s.eddy.q2())
+	return s.speed2(fluid) > mark*mark && !isSuppressed
+}
+
+// cover finds the cells of an extent from a face within it. It returns the sum in the bound.
+func (s *sampler) cover(at *extent, face int, perGap float64) float64 {
+	faces, jump, gap, sum := s.line.faces, s.line.jump, s.line.gap, 0.0
+	for at.first = face; faces[at.first] > at.from; at.first-- {
+		sum += positivePart(jump[at.first] - perGap*gap[at.first])
+	}
+	for at.last = face; faces[at.last+1] < at.to; at.last++ {
+		sum += positivePart(jump[at.last+1] - perGap*gap[at.last+1])
+	}
+	return sum
+}
+
+func positivePart(x float64) float64 { return (x + math.Abs(x)) / 2 }
+
+// fluid is what an extent holds.
+type fluid struct {
+	mass    float64
+	speed   float64 // with which it is marched: the Favre mean of u, or 1 in time
+	penalty float64 // Z·ν²/ℓ²
+}
+
+func (l *line) fluidIn(at extent) fluid {
+	outside := [2]float64{ // the shares of the two end cells
+		l.volumeBetween(l.faces[at.first], at.from) / l.volume[at.first],
+		l.volumeBetween(at.to, l.faces[at.last+1]) / l.volume[at.last],
+	}
+	within := func(row []float64) float64 {
+		sum := (1-outside[0])*row[at.first] + (1-outside[1])*row[at.last]
+		for _, amount := range row[at.first+1 : at.last] {
+			sum += amount
+		}
+		return sum
+	}
+	f, viscosity := fluid{mass: within(l.mass), speed: 1}, l.Viscosity
+	matter := f.mass
+	if l.isSpatial {
+		matter = within(l.matter)
+		f.speed = f.mass / matter
+	}
+	if l.active >= 0 {
+		l.flows = resized(l.flows, l.count())
+		for i := at.first; i <= at.last; i++ {
+			l.flows[i] = l.viscosity[i] * l.matter[i]
+		}
+		viscosity = within(l.flows) / matter
+	}
+	f.penalty = l.Z * viscosity * viscosity / (at.length() * at.length())
+	return f
+}
+
+// speed2 is the square of the speed of the eddy that has been measured.
+func (s *sampler) speed2(f fluid) float64 {
+	return (s.eddy.q2() - s.eddy.lightness*f.penalty) / (f.speed * f.speed)
+}
+
+// roughSpeed2 bounds that from the velocity's variance, which is much quicker to find.
+func (s *sampler) roughSpeed2(at extent, f fluid) float64 {
+	l := s.line
+	mass := l.mass[at.first : at.last+1]
+	u, v, w := l.values[0][at.first:], l.values[1][at.first:], l.values[2%l.Components][at.first:]
+	var total, su, sv, sw, squares, squaresW float64
+	for i, m := range mass {
+		du, dv, dw := u[i]-u[0], v[i]-v[0], w[i]-w[0]
+		total += m
+		su, sv, sw = su+m*du, sv+m*dv, sw+m*dw
+		squares += m * (du*du + dv*dv)
+		squaresW += m * dw * dw
+	}
+	scatter := squares - (su*su+sv*sv)/total
+	if l.Components > 2 {
+		scatter += squaresW - sw*sw/total
+	}
+	return s.lightness * (s.spread*scatter/f.mass - f.penalty) / (f.speed * f.speed)
+}

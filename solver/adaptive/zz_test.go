@@ -1,0 +1,110 @@
+package adaptive
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"testing"
+	"time"
+
+	"eddyline/solver/flows"
+	"eddyline/solver/flows/reference"
+	"eddyline/solver/model"
+)
+
+func env(name string, d float64) float64 {
+	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return v
+	}
+	return d
+}
+func knobs() {
+	growthShare = env("GROW", growthShare)
+	cellsPerEddy = env("CPE", cellsPerEddy)
+	cellsPerSpan = env("CPS", cellsPerSpan)
+	cellsPerLine = env("CPL", cellsPerLine)
+	runt = env("RUNT", runt)
+	grading = env("GRAD", grading)
+}
+func TestZChannel(t *testing.T) {
+	knobs()
+	re := env("RE", 590)
+	c := flows.NewChannel(re, 401)
+	c.Resolution, c.C, c.Z, c.Alpha, c.MaxSize = env("RES", 1), env("C", 5.6), env("Z", 300), env("A", 1.0/6), env("M", .5)
+	dns := reference.Channels
+if env("PIPE",0)>0 { c.Flow=flows.Pipe{ReTau:re}; dns=reference.Pipes; c.C, c.Z, c.Alpha = env("C", 6), env("Z", 400), env("A", 2.0/3) }
+c.DiffusionNumber = env("DN", .45)
+	c.End, c.SpinUp = env("T", 150), 0
+	c.Snapshots = int(c.End)
+	c.Diagnostics = env("D", 0) > 0
+	c.Stretch = c.SuitableStretch()
+	s, err := model.NewSetup(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := s.NewLine()
+	e := NewEngine(s, l)
+	e.Reset(c.Stream(int64(env("SEED", 1))), 0)
+	t0 := time.Now()
+	e.Begin(nil)
+	mean, n := make([]float64, 401), 0.0
+	for i := range c.Snapshots {
+		e.Advance(l, s.Steps)
+		if i >= 50 {
+			n++
+			for j := range mean {
+				mean[j] += (l.Fields[0][j] + l.Fields[0][400-j]) / 2
+			}
+		}
+	}
+	took := time.Since(t0).Seconds()
+	for j := range mean {
+		mean[j] /= n
+	}
+	d := reference.Nearest(dns, re).Columns()
+	cu, ours := model.Curve{Y: d["y"], Values: d["u"]}, model.Curve{Y: c.Y(), Values: mean}
+	a, b := 0.0, 0.0
+	for k := range 1000 {
+		y := (float64(k) + .5) / 1000
+		a += math.Pow(ours.At(y-1)-cu.At(y), 2)
+		b += cu.At(y) * cu.At(y)
+	}
+	e.zones.arrange(0)
+	if env("V", 0) > 0 {
+		for z := range e.zones.count() {
+			f, en := e.zones.cellsOf(z, z+1)
+			fmt.Printf("y+ %.0f dt+ %.2f:", (1+e.line.faces[f])*re, e.zones.all[z].step*re)
+			for i := f; i < en; i++ {
+				fmt.Printf(" %.1f", e.line.width(i)*re)
+			}
+			fmt.Println()
+		}
+	}
+	bu := e.Budget()
+	fmt.Printf("%.3fs %.2f ms/unit steps %d eddies/unit %.0f cells %.0f bulk %.3f centre %.2f L2 %.4f budget %.1e merged %.4f diss %.2f\n", took, 1e3*took/c.End, s.Steps,
+		float64(l.Tally.Eddies)/c.End, float64(l.Tally.Cells)/float64(s.TotalSteps()), s.LineMean(mean), mean[200], math.Sqrt(a/b), bu.Content[0]-bu.Entered[0], bu.Merged[0]/bu.Dissipated[0], bu.Dissipated[0]/c.End/4)
+}
+
+func TestZJet(t *testing.T) {
+	knobs()
+	c := flows.NewRoundJet()
+	c.Resolution = env("RES", 1)
+	c.Diagnostics = env("D", 0) > 0
+	c.Stretch = c.SuitableStretch()
+	s, _ := model.NewSetup(c)
+	l := s.NewLine()
+	e := NewEngine(s, l)
+	e.Reset(c.Stream(int64(env("SEED", 1))), 0)
+	t0 := time.Now()
+	e.Begin(nil)
+	b0 := e.Budget()
+	for i := range int(env("X",100)) {
+		e.Advance(l, s.Steps)
+		if i<5 || i%10==9 { e.zones.arrange(0)
+		sum:=0.0; for z:=range e.zones.count() { sum+=e.zones.tick/e.zones.all[z].step }
+		fmt.Printf("x %d t %.2f cells %d eddies %d uc %.2f tick %.2g active %.1f umin %.3f\n", i+1, time.Since(t0).Seconds(), e.line.count(), l.Tally.Eddies, l.Fields[0][200], e.zones.tick, sum, e.line.leastSpeed) }
+	}
+	b := e.Budget()
+	fmt.Println(s.Steps, b.Mass-b.MassEntered-b0.Mass, b.Content[0]-b.Entered[0]-b0.Content[0], b.Merged[0]/b.Dissipated[0], l.Tally.Failure)
+}
