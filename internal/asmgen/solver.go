@@ -26,6 +26,7 @@ func solverKernels() {
 	merge()
 	raise(2)
 	raise(3)
+	cellKernels()
 }
 
 // shiftedUp gives each of the current nodes its lower neighbour, which memory no longer has.

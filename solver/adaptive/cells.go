@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"eddyline/solver/internal/kernel"
 	"eddyline/solver/model"
 )
 
@@ -13,7 +14,7 @@ type cells struct {
 
 	faces     []float64   // y
 	mass      []float64   // in a spatial flow, the mass flux
-	allowed   []float64   // the width that merging may give the cell
+	allowed   []float64   // the size that merging may give the cell: see [mesher]
 	viscosity []float64   // kinematic
 	values    [][]float64 // [field][cell]
 }
@@ -34,13 +35,10 @@ func (c *cells) volumeBetween(from, to float64) float64 {
 	return c.geometry.Volume(to) - c.geometry.Volume(from)
 }
 
-// slack is the number of values past the end of any row that a kernel may touch.
-const slack = 8
-
-// resized keeps what the row holds, as far as that fits.
+// resized keeps what the row holds, as far as that fits, and leaves the kernels their slack.
 func resized(row []float64, length int) []float64 {
-	if length+slack > cap(row) {
-		row = slices.Grow(row, 2*length+slack)
+	if length+kernel.Slack > cap(row) {
+		row = slices.Grow(row, 2*length+kernel.Slack)
 	}
 	return row[:length]
 }

@@ -7,12 +7,6 @@ import (
 
 // A flow is the amount of a field that crosses a face towards higher y, during one step.
 
-// flowAt is that at an inner face in some time, at the present values.
-func (l *line) flowAt(field, face int, time float64) float64 {
-	f, u := &l.fields[field], l.values[field]
-	return time * f.diffusivity * l.conductances[f.conductor][face] * (u[face-1] - u[face])
-}
-
 // endOf returns the face and the cell at one side of the line.
 func (l *line) endOf(side int) (face, cell int) {
 	if side == model.Lower {
@@ -43,29 +37,36 @@ func (l *line) endFlow(field, side int, time, value float64) float64 {
 	return entering
 }
 
-// diffuse takes an explicit step of one field in the cells [from, to), given the flows at both of their ends.
-func (l *line) diffuse(field, from, to int, time, lower, upper float64) {
-	l.setFlows(field, from, l.values[field][from:to], time, lower, upper)
-	l.exchange(field, from, to)
-	l.addSources(field, from, to, time)
-}
-
-// setFlows works out those between some values, which belong to the cells from one on.
-func (l *line) setFlows(field, from int, u []float64, time, lower, upper float64) {
-	f := &l.fields[field]
-	l.flows = resized(l.flows, len(u)+1)
-	kernel.Flows(l.flows, u, l.conductances[f.conductor][from:], time*f.diffusivity)
-	l.flows[0], l.flows[len(u)] = lower, upper
-}
-
-// exchange changes those cells by the flows.
-func (l *line) exchange(field, from, to int) {
-	u := l.values[field][from:to]
-	if l.lost != nil {
-		lost := l.lost[l.fields[field].account][from:to]
-		kernel.Lose(lost, u, l.flows, l.inverseMass[from:], l.beside(field, from, from-1), l.beside(field, to-1, to))
+// diffuse takes an explicit step of some fields in the cells [from, to). The run holds the flows at both
+// of their ends, unless those are the line's.
+func (l *line) diffuse(g group, from, to int, time float64) {
+	f, r := &l.fields[g.first], &l.run
+	r.Count, r.Factor, r.Push = g.count, time*f.diffusivity, time*f.source
+	r.Conductance, r.InverseMass, r.Volume = l.conductances[f.conductor][from:], l.inverseMass[from:], l.volume[from:]
+	for k, u := range l.values[g.first:][:g.count] {
+		r.Fields[k] = u[from:]
+		if from == 0 {
+			r.Lower[k] = l.endFlow(g.first+k, model.Lower, time, u[0])
+		}
+		if to == len(u) {
+			r.Upper[k] = l.endFlow(g.first+k, model.Upper, time, u[to-1])
+		}
 	}
-	kernel.Exchange(u, l.flows, l.inverseMass[from:])
+	if l.lost != nil {
+		r.Lost = l.lost[f.account][from:]
+		for k := range g.count {
+			field, u := g.first+k, l.values[g.first+k]
+			r.Lost[0] += r.Lower[k] * (l.beside(field, from, from-1) - u[from])
+			r.Lost[to-from-1] += r.Upper[k] * (u[to-1] - l.beside(field, to-1, to))
+		}
+	}
+	kernel.Exchange(r, to-from)
+	if f.source != 0 {
+		l.enter(g.first, r.Push*l.volumeBetween(l.faces[from], l.faces[to]))
+	}
+	if f.following != 0 {
+		l.addInProportion(g.first, from, to, f.following*time)
+	}
 }
 
 // beside is the value of a cell's neighbour. Beyond an end it is the mirror image in the end's value.
@@ -94,25 +95,15 @@ func (l *line) endValue(field, side int) float64 {
 	return l.values[field][cell] + f.ends[side].Value*l.width(cell)/2/diffusivity
 }
 
-func (l *line) addSources(field, from, to int, time float64) {
-	f, u := &l.fields[field], l.values[field][from:to]
-	even := f.source
-	if f.following != 0 && l.momentum == 0 { // a fluid at rest has no shares yet
-		even += f.following
-	} else if f.following != 0 {
-		l.addInProportion(field, from, to, f.following*time*l.volumeBetween(-l.Length/2, l.Length/2)/l.momentum)
-	}
-	if even != 0 {
-		kernel.AddProduct(u, l.volume[from:], l.inverseMass[from:], even*time)
-		l.enter(field, even*time*l.volumeBetween(l.faces[from], l.faces[to]))
-	}
-}
-
-// addInProportion adds a multiple of u to a field.
-func (l *line) addInProportion(field, from, to int, factor float64) {
-	added := 0.0
+// addInProportion adds to a field in some cells their share of a source that follows u. The amount is that
+// for each unit of the whole line's volume. A fluid at rest shares it out evenly.
+func (l *line) addInProportion(field, from, to int, amount float64) {
+	added, perMomentum := 0.0, amount*l.volumeBetween(-l.Length/2, l.Length/2)/l.momentum
 	for i := from; i < to; i++ {
-		rise := factor * l.values[0][i]
+		rise := perMomentum * l.values[0][i]
+		if l.momentum == 0 {
+			rise = amount * l.volume[i] * l.inverseMass[i]
+		}
 		l.values[field][i] += rise
 		added += l.mass[i] * rise
 	}
@@ -122,20 +113,15 @@ func (l *line) addInProportion(field, from, to int, factor float64) {
 // longestStep is that with which each new value in [from, to) is still a weighted mean of old ones,
 // if the diffusion number is ½.
 func (l *line) longestStep(from, to int) float64 {
-	var diffusivities [2]float64 // the highest of each conductor
-	for _, field := range l.explicit {
-		f := &l.fields[field]
-		diffusivities[f.conductor] = max(diffusivities[f.conductor], f.diffusivity)
-	}
 	rate := 0.0
 	for conductor, g := range l.conductances {
-		fastest := 0.0
+		highest := 0.0
 		for i := from; i < to; i++ {
-			if own := (g[i] + g[i+1]) * l.inverseMass[i]; own > fastest {
-				fastest = own
+			if own := (g[i] + g[i+1]) * l.inverseMass[i]; own > highest {
+				highest = own
 			}
 		}
-		rate = max(rate, diffusivities[conductor]*fastest)
+		rate = max(rate, l.fastest[conductor]*highest)
 	}
 	return 2 * l.DiffusionNumber / rate
 }

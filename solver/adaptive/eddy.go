@@ -58,7 +58,10 @@ func (e *eddy) place(c *cells) {
 	lower, covered, before := e.from, 0.0, [3]float64{e.from, e.to - third, e.to - third}
 	for i := range e.parts {
 		p, cell := &e.parts[i], e.first+i
-		upper := least(c.faces[cell+1], e.to)
+		upper := c.faces[cell+1]
+		if cell == e.last {
+			upper = e.to
+		}
 		reached := g.Volume(upper) - start
 		p.mass = c.mass[cell]
 		if lower != c.faces[cell] || upper != c.faces[cell+1] {
@@ -166,7 +169,7 @@ func (e *eddy) mapCells(dst, src *cells) {
 	dst.faces[e.first+2*len(e.parts)] = e.to - e.length()/3
 }
 
-// compression is 1/√3, the factor of an allowed width in an eddy.
+// compression is 1/√3, the factor of an allowed size in an eddy.
 const compression = 0.577
 
 func (e *eddy) mapValues(dst, src []float64, amplitude float64) {

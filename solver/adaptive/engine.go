@@ -65,7 +65,7 @@ func (e *Engine) Budget() Budget { return e.line.balance() }
 
 // ticksPerRound is how many steps of the fastest zone may pass before the whole line is brought to one
 // time. That is needed only to solve for stiff fields, and to let the cells' widths follow their density.
-const ticksPerRound = 8
+var ticksPerRound = 8.0
 
 func (e *Engine) takeStep() {
 	e.now = 0
@@ -83,8 +83,8 @@ func (e *Engine) takeStep() {
 		case e.now == e.TimeStep:
 			e.renew()
 		case e.isMoving:
-			e.renew()
-			e.zones.arrange(e.now)
+			e.line.move()
+			e.zones.refresh()
 		default:
 			e.zones.weigh(0, e.zones.count())
 		}
@@ -100,9 +100,13 @@ func (e *Engine) runTo(end float64) {
 		next := max(e.now, min(end, e.zones.earliest))
 		found, time := e.sampler.next(e.elapsed(), e.now, next)
 		e.now = time
-		if found != nil {
+		switch {
+		case found != nil && e.isSpatial: // whose kernel changes the widths
 			e.stir(found)
-		} else if e.now < end {
+			return
+		case found != nil:
+			e.stir(found)
+		case e.now < end:
 			e.stepDueZones()
 		}
 	}
@@ -113,7 +117,7 @@ func (e *Engine) elapsed() float64 { return float64(e.step) * e.TimeStep }
 
 // stepDueZones advances those that could not wait for another tick.
 func (e *Engine) stepDueZones() {
-	const stepsPerRemeshing = 32
+
 	for z := 0; z < e.zones.count(); z++ {
 		if !e.zones.isDue(z, e.now) {
 			continue
@@ -162,6 +166,7 @@ func (e *Engine) renew() {
 	e.age(0, e.zones.count())
 	if e.isMoving {
 		e.line.move()
+		e.line.fitEnds()
 	}
 	e.patch.copyOf(&e.line.cells, 0, e.line.count())
 	e.line.replace(0, e.line.count(), e.mesher.remesh(&e.patch, math.Inf(1), math.Inf(1)))

@@ -3,6 +3,7 @@ package adaptive
 import (
 	"math"
 
+	"eddyline/solver/internal/kernel"
 	"eddyline/solver/model"
 )
 
@@ -20,18 +21,27 @@ type line struct {
 	// For each face:
 	conductances [][]float64 // [conductor]: the flux for a unit of difference and of the field's diffusivity
 	gap          []float64   // the width of the narrower cell beside it
+	weightScale  []float64   // 1/√gap
+	reach        []float64   // in a spatial flow: see slowness.go
 	jump         []float64   // the size of the velocity's difference across it
 	weight       []float64   // its share in the sampler's candidates
 
 	rows []*[]float64 // all of the above, and those of the cells
 
-	leastViscosity, leastSpeed float64 // of any cell; the speed is mass over matter
-	momentum                   float64 // the content of u, for sources that follow it
+	extremes
+	momentum float64 // the content of u, for sources that follow it
 
-	budget Budget
-	tally  *model.Tally
-	flows  []float64    // scratch: what crosses each face in a step
-	solved [2][]float64 // scratch of a stiff field
+	budget  Budget
+	tally   *model.Tally
+	run     kernel.Run // scratch
+	scratch [2][]float64
+}
+
+// extremes are those of any cell, for the sampler's bounds.
+type extremes struct {
+	leastViscosity float64
+	leastSpeed     float64 // mass over matter
+	mostDensity    float64
 }
 
 func (l *line) init(p *physics, tally *model.Tally) {
@@ -41,8 +51,10 @@ func (l *line) init(p *physics, tally *model.Tally) {
 	if p.active >= 0 {
 		l.conductances = make([][]float64, 2)
 	}
-	l.rows = []*[]float64{
-		&l.faces, &l.mass, &l.allowed, &l.viscosity, &l.volume, &l.inverseMass, &l.matter, &l.gap, &l.jump, &l.weight,
+	l.rows = []*[]float64{&l.mass, &l.allowed, &l.viscosity, &l.volume, &l.inverseMass, &l.matter}
+	ofFaces := []*[]float64{&l.faces, &l.gap, &l.weightScale, &l.jump, &l.weight}
+	if p.isSpatial {
+		ofFaces = append(ofFaces, &l.reach)
 	}
 	if p.Diagnostics {
 		l.lost = make([][]float64, len(p.fields))
@@ -54,14 +66,12 @@ func (l *line) init(p *physics, tally *model.Tally) {
 		}
 	}
 	for i := range l.conductances {
-		l.rows = append(l.rows, &l.conductances[i])
+		ofFaces = append(ofFaces, &l.conductances[i])
 	}
-	for _, row := range []*[]float64{&l.faces, &l.gap, &l.jump, &l.weight} {
+	for _, row := range ofFaces {
 		*row = resized(nil, 1)
 	}
-	for i := range l.conductances {
-		l.conductances[i] = resized(nil, 1)
-	}
+	l.rows = append(l.rows, ofFaces...)
 }
 
 func (l *line) fail(status model.Status) {
@@ -103,12 +113,12 @@ func (l *line) allowedAt(cell int) float64 {
 // relax lets the cells in [from, to) be wider, as far as the slowest field has diffused in some time.
 func (l *line) relax(from, to int, time float64) {
 	for i := from; i < to; i++ {
-		diffusivity := l.slowest * l.matter[i] * l.inverseMass[i]
+		slowest := l.slowest // times the density
 		if l.active >= 0 {
 			ofActive := l.fields[l.active].diffusivity * l.conductivity(activeConductor, l.values[l.active][i])
-			diffusivity = min(diffusivity*l.viscosity[i]/l.Viscosity, ofActive*l.volume[i]*l.inverseMass[i])
+			slowest = min(slowest*l.viscosity[i]*l.matter[i]/(l.volume[i]*l.Viscosity), ofActive)
 		}
-		l.allowed[i] = math.Sqrt(l.allowed[i]*l.allowed[i] + diffusivity*time)
+		l.allowed[i] = math.Sqrt(l.allowed[i]*l.allowed[i] + slowest*time)
 	}
 }
 
@@ -122,7 +132,7 @@ func (l *line) conductivity(conductor int, active float64) float64 {
 
 // describeAll begins afresh, as a step does.
 func (l *line) describeAll() {
-	l.leastViscosity, l.leastSpeed = math.Inf(1), math.Inf(1)
+	l.extremes = extremes{leastViscosity: math.Inf(1), leastSpeed: math.Inf(1)}
 	l.describe(0, l.count())
 	l.momentum = l.content(0)
 }
@@ -136,13 +146,14 @@ func (l *line) describe(from, to int) {
 	if l.isMoving {
 		l.describeFluid(from, to)
 	} else {
-		l.leastViscosity, l.leastSpeed = l.Viscosity, 1
+		l.extremes = extremes{leastViscosity: l.Viscosity, leastSpeed: 1, mostDensity: 1}
 	}
 
 	for face := from; face <= to; face++ {
 		below, above := l.faces[face]-l.faces[max(face-1, 0)], l.faces[min(face+1, l.count())]-l.faces[face]
 		l.conductances[0][face] = 2 * l.geometry.Area(l.faces[face]) / (below + above)
-		l.gap[face] = min(below, above)
+		l.gap[face] = least(below, above)
+		l.weightScale[face] = 1 / math.Sqrt(l.gap[face]+tiny)
 	}
 	for face := from; face <= to && l.active >= 0; face++ {
 		active, plain := l.activeAt(face), l.conductances[0][face]
@@ -151,6 +162,9 @@ func (l *line) describe(from, to int) {
 		}
 	}
 }
+
+// tiny keeps the ends of the line, which have no gap, from an infinite scale.
+const tiny = 1e-200
 
 func (l *line) describeFluid(from, to int) {
 	for i := from; i < to; i++ {
@@ -161,7 +175,10 @@ func (l *line) describeFluid(from, to int) {
 			dynamic := l.Viscosity * l.conductivity(viscousConductor, l.values[l.active][i])
 			l.viscosity[i] = dynamic * l.volume[i] / l.matter[i]
 		}
-		l.leastViscosity, l.leastSpeed = min(l.leastViscosity, l.viscosity[i]), min(l.leastSpeed, l.mass[i]/l.matter[i])
+		l.leastViscosity, l.leastSpeed = least(l.leastViscosity, l.viscosity[i]), least(l.leastSpeed, l.mass[i]/l.matter[i])
+		if l.matter[i] > l.mostDensity*l.volume[i] {
+			l.mostDensity = l.matter[i] / l.volume[i]
+		}
 	}
 }
 

@@ -6,23 +6,26 @@ import (
 	"eddyline/solver/model"
 )
 
-// mesher merges and splits cells, so that each is about as wide as it is allowed to be.
+// mesher merges and splits cells, so that each has about the size that it is allowed. A size is the width
+// times √(mass/volume), so cells of one size take equally long to diffuse.
 //
-// Merging mixes, which must stay a small part of what diffusion does. So the square of the allowed width
-// grows by only a fraction of the diffusivity times the time, and each eddy takes two thirds of it away.
-// That alone follows the Kolmogorov and Batchelor scales. Further limits serve where no eddy has been yet.
+// Merging mixes, which must stay a small part of what diffusion does. So the square of the allowed size
+// grows only as the diffusivity times the time, and each eddy takes two thirds of it away. That alone
+// follows the Kolmogorov and Batchelor scales. Further limits serve where no eddy has been yet.
 type mesher struct {
 	*physics
-	growth            float64   // that fraction
-	widest, narrowest float64   // of any allowed width
-	eddyLimit         float64   // on width⁴·shear²/ν², which gives the smallest eddy enough cells
-	perStep           []float64 // of each field: one over the square of the most that a cell may span of it
+	growth    float64   // that fraction
+	widest    float64   // of any cell
+	smallest  float64   // of any allowed size
+	eddyLimit float64   // on width⁴·shear²/ν², which gives the smallest eddy enough cells
+	perStep   []float64 // of each field: one over the square of the most that a cell may span of it
 
 	pieces *cells // what the last merging began with
 	groups []int  // the first of those in each merged cell, and then their number
 	merged cells
 
 	split        cells
+	roots, sizes []float64 // scratch, of each cell: √(mass/volume), and that times its width
 	shear, steep []float64 // scratch, at each face
 	cuts         []float64
 }
@@ -30,7 +33,7 @@ type mesher struct {
 // The mesher's constants at a resolution of 1. docs/adaptive.md has the studies behind them.
 var (
 	growthShare  = 1.0
-	cellsPerEddy = 5.0  // across the smallest that the shear allows
+	cellsPerEddy = 5.0 // across the smallest that the shear allows
 	cellsPerSpan = 6.0 // over a field's range
 	cellsPerLine = 48.0
 	finestShare  = 0.1 // of the finest scale
@@ -43,7 +46,10 @@ func newMesher(p *physics) mesher {
 	resolution := p.Resolution
 	m := mesher{physics: p, growth: growthShare / (resolution * resolution), widest: p.Length / cellsPerLine / resolution}
 	finest := min(p.outline.FinestScale(), p.Flow.Thickness()/cellsPerSpan, p.Length/cellsPerLine)
-	m.narrowest = model.ToDigits(finestShare*finest, 2) / resolution
+	if p.isSpatial {
+		finest *= math.Sqrt(p.Flow.Scale())
+	}
+	m.smallest = model.ToDigits(finestShare*finest, 2) / resolution
 
 	// At an even shear S, an eddy needs ℓ² > 27/2·√Z·ν/S.
 	root := 13.5 / (cellsPerEddy * cellsPerEddy * resolution * resolution)
@@ -61,18 +67,33 @@ func newMesher(p *physics) mesher {
 	return m
 }
 
-// remesh returns the new cells, which its next call overwrites. It lowers the allowed widths of the old
+// remesh returns the new cells, which its next call overwrites. It lowers the allowed sizes of the old
 // ones, and takes those of the cells below and above them.
 func (m *mesher) remesh(c *cells, below, above float64) *cells {
+	m.measure(c)
 	m.limit(c)
 	m.grade(c, below, above)
 	m.pieces = m.splitWide(c)
+	if m.pieces != c {
+		m.measure(m.pieces)
+	}
 	m.group()
 	m.merge()
 	return &m.merged
 }
 
-// limit lowers the allowed widths where the shear is strong, or where any field is steep.
+func (m *mesher) measure(c *cells) {
+	m.roots, m.sizes = resized(m.roots, c.count()), resized(m.sizes, c.count())
+	for i := range m.sizes {
+		m.roots[i] = 1
+		if m.isMoving && c.mass[i] > 0 {
+			m.roots[i] = math.Sqrt(c.mass[i] / c.volumeBetween(c.faces[i], c.faces[i+1]))
+		}
+		m.sizes[i] = c.width(i) * m.roots[i]
+	}
+}
+
+// limit lowers the allowed sizes where the shear is strong, or where any field is steep.
 func (m *mesher) limit(c *cells) {
 	m.shear, m.steep = resized(m.shear, c.count()), resized(m.steep, c.count())
 	clear(m.shear)
@@ -85,9 +106,7 @@ func (m *mesher) limit(c *cells) {
 		}
 	}
 	for face := 1; face < c.count(); face++ {
-		distance := (c.faces[face+1] - c.faces[face-1]) / 2
-		m.limitCell(c, face-1, m.shear[face], m.steep[face], distance)
-		m.limitCell(c, face, m.shear[face], m.steep[face], distance)
+		m.limitCells(c, face-1, face, m.shear[face], m.steep[face], (c.faces[face+1]-c.faces[face-1])/2)
 	}
 	m.limitAtWall(c, model.Lower, 0, c.faces[0])
 	m.limitAtWall(c, model.Upper, c.count()-1, c.faces[c.count()])
@@ -100,17 +119,12 @@ func addSquaredJumps(sums, u []float64, factor float64) {
 	}
 }
 
-// limitCell takes the squared jumps of the velocity, and of the scalars in steps, over some distance.
-func (m *mesher) limitCell(c *cells, cell int, shear, steep, distance float64) {
-	steep += shear * m.perStep[0]
-	square, viscous := c.allowed[cell]*c.allowed[cell], c.viscosity[cell]*distance
-	if square*square*shear > m.eddyLimit*viscous*viscous {
-		square = viscous * math.Sqrt(m.eddyLimit/shear)
-		c.allowed[cell] = math.Sqrt(square)
-	}
-	if square*steep > distance*distance {
-		c.allowed[cell] = distance / math.Sqrt(steep)
-	}
+// limitCells takes the squared jumps of the velocity, and of the scalars in steps, over the distance between two.
+func (m *mesher) limitCells(c *cells, below, above int, shear, steep, distance float64) {
+	viscous := c.viscosity[below] * distance
+	square := least(viscous*math.Sqrt(m.eddyLimit/(shear+tiny)), distance*distance/(steep+shear*m.perStep[0]+tiny))
+	size := math.Sqrt(square) * most(m.roots[below], m.roots[above])
+	c.allowed[below], c.allowed[above] = least(c.allowed[below], size), least(c.allowed[above], size)
 }
 
 // limitAtWall does so for an end cell, if its outer face is an end of the line.
@@ -130,31 +144,33 @@ func (m *mesher) limitAtWall(c *cells, side, cell int, face float64) {
 			steep += m.perStep[field] * jump * jump
 		}
 	}
-	m.limitCell(c, cell, shear, steep, c.width(cell)/2)
+	m.limitCells(c, cell, cell, shear, steep, c.width(cell)/2)
 }
 
-// grade keeps the allowed widths within their bounds, and from changing abruptly.
+// grade keeps the allowed sizes within their bounds, and from changing abruptly.
 func (m *mesher) grade(c *cells, below, above float64) {
-	most := below * (1 + grading/2)
+	limit := below * (1 + grading/2)
 	for i, allowed := range c.allowed {
-		rise := grading / 2 * c.width(i)
-		c.allowed[i] = least(least(max(allowed, m.narrowest), m.widest), most+rise)
-		most = c.allowed[i] + rise
+		rise := grading / 2 * m.sizes[i]
+		c.allowed[i] = least(least(most(allowed, m.smallest), m.widest*m.roots[i]), limit+rise)
+		limit = c.allowed[i] + rise
 	}
-	most = above * (1 + grading/2)
+	limit = above * (1 + grading/2)
 	for i := c.count() - 1; i >= 0; i-- {
-		rise := grading / 2 * c.width(i)
-		c.allowed[i] = least(c.allowed[i], most+rise)
-		most = c.allowed[i] + rise
+		rise := grading / 2 * m.sizes[i]
+		c.allowed[i] = least(c.allowed[i], limit+rise)
+		limit = c.allowed[i] + rise
 	}
 }
 
-// least is min without its care for NaN, which takes three times as long.
+// least and most are min and max for numbers that are not negative, and several times as fast. Such
+// numbers are in the order of their bits, and integers are compared without a branch.
 func least(a, b float64) float64 {
-	if b < a {
-		return b
-	}
-	return a
+	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
+}
+
+func most(a, b float64) float64 {
+	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
 }
 
 // splitWide returns the cells themselves if none is too wide.
@@ -162,10 +178,10 @@ func (m *mesher) splitWide(c *cells) *cells {
 	done := 0
 	m.split.resize(0, c)
 	for i, allowed := range c.allowed {
-		if c.width(i) <= oversize*allowed {
+		if m.sizes[i] <= oversize*allowed {
 			continue
 		}
-		pieces := int(math.Ceil(c.width(i) / allowed))
+		pieces := int(math.Ceil(m.sizes[i] / allowed))
 		m.cuts = m.cuts[:0]
 		for k := 1; k < pieces; k++ {
 			m.cuts = append(m.cuts, c.faces[i]+c.width(i)*float64(k)/float64(pieces))
@@ -189,17 +205,17 @@ func (m *mesher) splitWide(c *cells) *cells {
 func (m *mesher) group() {
 	c := m.pieces
 	m.groups = append(m.groups[:0], 0)
-	start, allowed := c.faces[0], c.allowed[0]
+	size, allowed := m.sizes[0], c.allowed[0]
 	for i := 1; i < c.count(); i++ {
 		both := least(allowed, c.allowed[i])
-		if c.faces[i+1]-start <= both || c.faces[i]-start < runt*both {
-			allowed = both
+		if size+m.sizes[i] <= both || size < runt*both {
+			size, allowed = size+m.sizes[i], both
 			continue
 		}
 		m.groups = append(m.groups, i)
-		start, allowed = c.faces[i], c.allowed[i]
+		size, allowed = m.sizes[i], c.allowed[i]
 	}
-	if c.faces[c.count()]-start < runt*allowed && len(m.groups) > 1 {
+	if size < runt*allowed && len(m.groups) > 1 {
 		m.groups = m.groups[:len(m.groups)-1]
 	}
 	m.groups = append(m.groups, c.count())

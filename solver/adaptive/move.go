@@ -10,7 +10,7 @@ import (
 // density and its speed. The line then needs [line.describe].
 //
 // Between two walls the pressure changes, so that the cells still fill the gap. Otherwise the fluid
-// at the wall or at y = 0 stays where it is, and more enters or leaves through the open ends.
+// at the wall or at y = 0 stays where it is, and the open ends move.
 func (l *line) move() {
 	switch {
 	case l.active >= 0 && !(slices.Min(l.values[l.active]) > 0):
@@ -23,9 +23,9 @@ func (l *line) move() {
 	}
 	anchor, below := l.anchor()
 	total := 0.0
-	for i, before := range l.volume {
+	for i := range l.volume {
 		l.volume[i] = l.mass[i] / l.massPerVolume(&l.cells, i)
-		l.allowed[i] *= l.volume[i] / (before * l.pressure)
+
 		total += l.volume[i]
 	}
 	half := l.Length / 2
@@ -33,7 +33,11 @@ func (l *line) move() {
 		l.pressure = total / l.volumeBetween(-half, half)
 	}
 	l.placeFaces(anchor, below)
-	l.fitEnds(half)
+	for side, end := range [2]float64{-half, half} {
+		if face, _ := l.endOf(side); l.HasWall(side) {
+			l.faces[face] = end
+		}
+	}
 }
 
 // anchor returns the cell with the fluid that stays in place, and the share of it that lies below that.
@@ -67,8 +71,9 @@ func (l *line) placeFaces(anchor int, below float64) {
 	l.faces[0] = l.geometry.Place(volume)
 }
 
-// fitEnds cuts or extends the line, so that it reaches from −half to half again.
-func (l *line) fitEnds(half float64) {
+// fitEnds cuts or extends the line, so that it has its own length again.
+func (l *line) fitEnds() {
+	half := l.Length / 2
 	var none cells
 	none.resize(0, &l.cells)
 	for l.faces[1] <= -half {
@@ -85,9 +90,7 @@ func (l *line) fitEnds(half float64) {
 		face, cell := l.endOf(side)
 		before := l.volumeBetween(l.faces[cell], l.faces[cell+1])
 		l.faces[face] = end
-		if !l.HasWall(side) {
-			l.admit(cell, l.mass[cell]*(l.volumeBetween(l.faces[cell], l.faces[cell+1])/before-1))
-		}
+		l.admit(cell, l.mass[cell]*(l.volumeBetween(l.faces[cell], l.faces[cell+1])/before-1))
 	}
 }
 

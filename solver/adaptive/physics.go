@@ -14,9 +14,13 @@ type physics struct {
 	exponents model.Exponents
 	active    int // the field that the properties follow, or −1
 
-	fields          []field
-	explicit, stiff []int   // the fields that zones step, and those that would make their steps too short
-	slowest         float64 // of the fields' diffusivities
+	fields  []field
+	groups  []group    // the fields that zones step
+	stiff   []int      // and those that would make their steps too short
+	fastest [2]float64 // of the former's diffusivities, by conductor
+	slowest float64    // of the fields' diffusivities
+
+	limits
 
 	isSpatial bool
 	isMoving  bool    // the cells' widths change between eddies
@@ -58,10 +62,24 @@ func newPhysics(setup *model.Setup) *physics {
 		if f.diffusivity > stiffRatio*p.slowest {
 			p.stiff = append(p.stiff, i)
 		} else {
-			p.explicit = append(p.explicit, i)
+			p.addToGroups(i)
 		}
 	}
+	p.limits = newLimits(setup)
 	return p
+}
+
+// group is successive fields that one kernel steps together.
+type group struct{ first, count int }
+
+func (p *physics) addToGroups(field int) {
+	f := &p.fields[field]
+	p.fastest[f.conductor] = max(p.fastest[f.conductor], f.diffusivity)
+	if field > 0 && field < p.Components && f.source == 0 {
+		p.groups[len(p.groups)-1].count++
+	} else {
+		p.groups = append(p.groups, group{first: field, count: 1})
+	}
 }
 
 func newField(setup *model.Setup, index int) field {

@@ -18,11 +18,12 @@ import (
 // So each face sends out candidates of its own, at a rate in proportion to its weight, jump^(3/2)/√gap.
 // One becomes an eddy with the chance that its speed has of that sum. docs/adaptive.md derives the bound.
 type sampler struct {
-	line   *line
-	zones  *zones
-	eddy   *eddy
-	random *rand.Rand
-	limits
+	line      *line
+	zones     *zones
+	eddy      *eddy
+	generator *rand.PCG
+	random    *rand.Rand
+	headStart float64 // of β·t
 
 	patience float64 // the candidates that are expected before the next
 	found    extent
@@ -33,6 +34,8 @@ type limits struct {
 	spread    float64 // of [eddy.spread]
 	lightness float64 // of [eddy.lightness]
 	perJump   float64 // of q/√lightness, over the sum of the jumps
+
+	gain, perViscosity float64 // of the bound
 }
 
 const (
@@ -41,32 +44,35 @@ const (
 	kappa, lambda = 0.6, 1.25
 )
 
-func newSampler(l *line, z *zones, e *eddy, generator *rand.PCG) sampler {
-	s := sampler{line: l, zones: z, eddy: e, random: rand.New(generator), limits: limits{spread: 4.0 / 27, lightness: 1}}
-	if l.geometry == model.Round {
-		s.spread *= 1.4
+func newLimits(setup *model.Setup) limits {
+	l := limits{spread: 4.0 / 27, lightness: 1}
+	if setup.Geometry() == model.Round {
+		l.spread *= 1.4
 	}
-	s.perJump = math.Sqrt(s.spread) / 2
+	l.perJump = math.Sqrt(l.spread) / 2
 	switch {
-	case l.isSpatial || l.DensityVaries():
-		s.lightness = 2
-	case l.geometry == model.Planar:
-		s.perJump = 1.0 / 9
+	case setup.IsSpatial() || setup.DensityVaries():
+		l.lightness = 2
+	case setup.Geometry() == model.Planar:
+		l.perJump = 1.0 / 9
 	}
-	return s
+	l.gain = lambda * l.perJump * math.Sqrt(l.lightness)
+	l.perViscosity = kappa * (fewestFaces - 1) / fewestFaces * math.Sqrt(setup.Z) / l.perJump
+	return l
 }
+
+// viscous is that of the bound.
+func (l *line) viscous() float64 { return l.perViscosity * l.leastViscosity }
+
+func newSampler(l *line, z *zones, e *eddy, generator *rand.PCG) sampler {
+	return sampler{line: l, zones: z, eddy: e, generator: generator, random: rand.New(generator), headStart: l.HeadStart()}
+}
+
+// uniform is from 0 to below 1.
+func (s *sampler) uniform() float64 { return float64(int64(s.generator.Uint64()>>11)) * 0x1p-53 }
 
 // restart begins a step. A Poisson process has no memory, so nothing need be kept of the one before.
 func (s *sampler) restart() { s.patience = s.random.ExpFloat64() }
-
-// gain and viscous are those of the bound.
-func (s *sampler) gain() float64 {
-	return lambda * s.perJump * math.Sqrt(s.lightness) / s.line.leastSpeed
-}
-
-func (s *sampler) viscous() float64 {
-	return kappa * (fewestFaces - 1) / fewestFaces * math.Sqrt(s.line.Z) * s.line.leastViscosity / s.perJump
-}
 
 // next returns the first eddy between two times since the step began, and its time. If there is none it
 // returns nil and the second time.
@@ -75,12 +81,12 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 	if total == 0 {
 		return nil, to
 	}
-	viscous := s.viscous()
-	rate := s.line.C * s.gain() * (2.0 / 3) * total / math.Sqrt(viscous)
+	viscous := s.line.viscous()
+	rate := s.line.C * s.line.gain * (2.0 / 3) * total / (math.Sqrt(viscous) * s.line.leastSpeed)
 	for s.patience < rate*(to-from) {
 		from += s.patience / rate
 		s.restart()
-		if s.try(s.drawFace(total), viscous, s.line.HeadStart()+s.line.Beta*(began+from)) {
+		if s.try(s.drawFace(total), viscous, s.headStart+s.line.Beta*(began+from)) {
 			return &s.found, least(from, to)
 		}
 	}
@@ -90,7 +96,7 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 
 // drawFace picks one in proportion to its weight.
 func (s *sampler) drawFace(total float64) int {
-	left := total * s.random.Float64()
+	left := total * s.uniform()
 	zone := sort.SearchFloat64s(s.zones.weights[:s.zones.count()-1], left)
 	if zone > 0 {
 		left -= s.zones.weights[zone-1]
@@ -105,8 +111,8 @@ func (s *sampler) drawFace(total float64) int {
 // drawSize follows a face's term of the bound, by which x = (its least size)/ℓ has the density 1 − x².
 func (s *sampler) drawSize(face int, viscous float64) float64 {
 	for {
-		x := s.random.Float64()
-		if s.random.Float64() < 1-x*x {
+		x := s.uniform()
+		if s.uniform() < 1-x*x {
 			return math.Sqrt(viscous*s.line.gap[face]/s.line.jump[face]) / x
 		}
 	}
@@ -115,25 +121,36 @@ func (s *sampler) drawSize(face int, viscous float64) float64 {
 // try draws a candidate over a face, and reports whether it is an eddy.
 func (s *sampler) try(face int, viscous, betaT float64) bool {
 	l := s.line
-	size := s.drawSize(face, viscous)
-	from := l.faces[face] - size*s.random.Float64()
-	at := extent{from: from, to: from + size}
-	isAllowed := size <= l.MaxSize*l.Length && at.from > l.faces[0] && at.to < l.faces[l.count()]
-	if !isAllowed || l.isSpatial && size > betaT {
+	var size float64
+	if l.isSpatial {
+		size = s.drawSlowSize(face, viscous)
+	} else {
+		size = s.drawSize(face, viscous)
+	}
+	at := &s.found
+	at.from = l.faces[face] - size*s.uniform()
+	at.to = at.from + size
+	if !(size <= l.MaxSize*l.Length && at.from > l.faces[0] && at.to < l.faces[l.count()]) {
 		return false
 	}
-	bound := s.gain() * s.cover(&at, face, viscous/(size*size))
+	slownessMark := 0.0
+	if l.isSpatial {
+		slownessMark = s.uniform() * l.mostSlowness(face, size)
+		if size > betaT || l.isSurelyFaster(at, face, slownessMark) {
+			return false
+		}
+	}
+	sum := s.cover(at, face, viscous/(size*size))
 	if at.last-at.first < fewestFaces {
 		return false
 	}
-	mark := bound * s.random.Float64()
-	s.found = at
 
 	fluid := l.fluidIn(at)
-	if !(s.roughSpeed2(at, fluid) > mark*mark) {
+	mark := s.uniform() * l.gain * sum * fluid.slowness
+	if fluid.slowness <= slownessMark || !(s.roughSpeed2(at, fluid) > mark*mark) {
 		return false
 	}
-	s.eddy.measure(&l.cells, at)
+	s.eddy.measure(&l.cells, *at)
 	isSuppressed := !l.isSpatial && size >= betaT*math.Sqrt(s.eddy.q2())
 	return s.speed2(fluid) > mark*mark && !isSuppressed
 }
@@ -154,12 +171,13 @@ func positivePart(x float64) float64 { return (x + math.Abs(x)) / 2 }
 
 // fluid is what an extent holds.
 type fluid struct {
-	mass    float64
-	speed   float64 // with which it is marched: the Favre mean of u, or 1 in time
-	penalty float64 // Z·ν²/ℓ²
+	mass     float64
+	speed    float64 // with which it is marched: the Favre mean of u, or 1 in time
+	slowness float64 // matter over mass, which is at least one over that
+	penalty  float64 // Z·ν²/ℓ²
 }
 
-func (l *line) fluidIn(at extent) fluid {
+func (l *line) fluidIn(at *extent) fluid {
 	outside := [2]float64{ // the shares of the two end cells
 		l.volumeBetween(l.faces[at.first], at.from) / l.volume[at.first],
 		l.volumeBetween(at.to, l.faces[at.last+1]) / l.volume[at.last],
@@ -171,21 +189,27 @@ func (l *line) fluidIn(at extent) fluid {
 		}
 		return sum
 	}
-	f, viscosity := fluid{mass: within(l.mass), speed: 1}, l.Viscosity
+	f, viscosity := fluid{mass: within(l.mass), speed: 1, slowness: 1}, l.Viscosity
 	matter := f.mass
 	if l.isSpatial {
+		// Fluid that has sped up since the cells last moved is not as slow as their widths say.
 		matter = within(l.matter)
-		f.speed = f.mass / matter
+		f.speed, f.slowness = max(f.mass, within(l.products(at, l.matter, l.values[0])))/matter, matter/f.mass
 	}
 	if l.active >= 0 {
-		l.flows = resized(l.flows, l.count())
-		for i := at.first; i <= at.last; i++ {
-			l.flows[i] = l.viscosity[i] * l.matter[i]
-		}
-		viscosity = within(l.flows) / matter
+		viscosity = within(l.products(at, l.matter, l.viscosity)) / matter
 	}
 	f.penalty = l.Z * viscosity * viscosity / (at.length() * at.length())
 	return f
+}
+
+// products multiplies two rows in the cells of an extent.
+func (l *line) products(at *extent, a, b []float64) []float64 {
+	l.scratch[0] = resized(l.scratch[0], l.count())
+	for i := at.first; i <= at.last; i++ {
+		l.scratch[0][i] = a[i] * b[i]
+	}
+	return l.scratch[0]
 }
 
 // speed2 is the square of the speed of the eddy that has been measured.
@@ -194,7 +218,7 @@ func (s *sampler) speed2(f fluid) float64 {
 }
 
 // roughSpeed2 bounds that from the velocity's variance, which is much quicker to find.
-func (s *sampler) roughSpeed2(at extent, f fluid) float64 {
+func (s *sampler) roughSpeed2(at *extent, f fluid) float64 {
 	l := s.line
 	mass := l.mass[at.first : at.last+1]
 	u, v, w := l.values[0][at.first:], l.values[1][at.first:], l.values[2%l.Components][at.first:]
@@ -210,5 +234,5 @@ func (s *sampler) roughSpeed2(at extent, f fluid) float64 {
 	if l.Components > 2 {
 		scatter += squaresW - sw*sw/total
 	}
-	return s.lightness * (s.spread*scatter/f.mass - f.penalty) / (f.speed * f.speed)
+	return l.lightness * (l.spread*scatter/f.mass - f.penalty) / (f.speed * f.speed)
 }

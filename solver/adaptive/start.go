@@ -59,7 +59,7 @@ func (e *Engine) takeOver(last *model.State) *cells {
 		return e.Field(field).Initial(y)
 	})
 	for i := range c.allowed {
-		c.allowed[i] = c.width(i) / meanFill
+		c.allowed[i] = c.width(i) * math.Sqrt(e.line.pressure*e.massPerVolume(c, i)) / meanFill
 	}
 	return e.mesher.remesh(c, math.Inf(1), math.Inf(1))
 }
@@ -79,7 +79,7 @@ func (e *Engine) newCells(faces []float64, valueAt func(field int, y float64) fl
 			values[i] = valueAt(field, c.middle(i)) + background*e.outline.Scale(field)
 		}
 		c.mass[i] = e.line.pressure * e.massPerVolume(c, i) * c.volumeBetween(faces[i], faces[i+1])
-		c.allowed[i], c.viscosity[i] = e.mesher.widest, e.Viscosity
+		c.allowed[i], c.viscosity[i] = math.MaxFloat32, e.Viscosity
 	}
 	return c
 }

@@ -8,14 +8,44 @@ import "eddyline/solver/model"
 // solveStiff takes a backward Euler step of each such field, along the whole line.
 func (l *line) solveStiff(time float64) {
 	for _, field := range l.stiff {
-		l.addSources(field, 0, l.count(), time)
-		next := l.solveTridiagonal(field, time)
+		l.addSources(field, time)
+		l.stepTowards(field, time, l.solveTridiagonal(field, time))
+	}
+}
 
-		// Going by the flows keeps the content to rounding, however stiff the equations are.
-		lower := l.endFlow(field, model.Lower, time, next[0])
-		upper := l.endFlow(field, model.Upper, time, next[len(next)-1])
-		l.setFlows(field, 0, next, time, lower, upper)
-		l.exchange(field, 0, l.count())
+func (l *line) addSources(field int, time float64) {
+	f, u := &l.fields[field], l.values[field]
+	if f.following != 0 {
+		l.addInProportion(field, 0, len(u), f.following*time)
+	}
+	for i := 0; i < len(u) && f.source != 0; i++ {
+		u[i] += f.source * time * l.volume[i] * l.inverseMass[i]
+	}
+	l.enter(field, f.source*time*l.volumeBetween(l.faces[0], l.faces[len(u)]))
+}
+
+// stepTowards changes a field by the flows between its new values. That keeps its content to rounding,
+// however stiff the equations are.
+func (l *line) stepTowards(field int, time float64, next []float64) {
+	f, u, last := &l.fields[field], l.values[field], l.count()-1
+	conductance := l.conductances[f.conductor]
+	in := l.endFlow(field, model.Lower, time, next[0])
+	lossBelow := 2 * in * (l.endValue(field, model.Lower) - next[0])
+	for i := range u {
+		var out, lossAbove float64
+		if i < last {
+			out = time * f.diffusivity * conductance[i+1] * (next[i] - next[i+1])
+			lossAbove = out * (next[i] - next[i+1])
+		} else {
+			out = l.endFlow(field, model.Upper, time, next[last])
+			lossAbove = 2 * out * (next[last] - l.endValue(field, model.Upper))
+		}
+		change := (in - out) * l.inverseMass[i]
+		u[i] += change
+		if l.lost != nil {
+			l.lost[f.account][i] += lossBelow + lossAbove + (in-out)*change
+		}
+		in, lossBelow = out, lossAbove
 	}
 }
 
@@ -23,8 +53,8 @@ func (l *line) solveStiff(time float64) {
 // from below as given − leak·u in the cell's new u.
 func (l *line) solveTridiagonal(field int, time float64) []float64 {
 	f, u, last := &l.fields[field], l.values[field], l.count()-1
-	l.solved[0], l.solved[1] = resized(l.solved[0], len(u)), resized(l.solved[1], len(u))
-	next, pull, conductance := l.solved[0], l.solved[1], l.conductances[f.conductor]
+	l.scratch[0], l.scratch[1] = resized(l.scratch[0], len(u)), resized(l.scratch[1], len(u))
+	next, pull, conductance := l.scratch[0], l.scratch[1], l.conductances[f.conductor]
 
 	given, leak := l.inflow(field, model.Lower, time)
 	for i := range last {

@@ -149,7 +149,7 @@ func (v *viewer) carry(before, after *cells, at extent) {
 	for field, carried := range v.shown.Carried {
 		level := before.values[field][at.first]
 		was, is := newTotal(before, field, at.first, level), newTotal(after, field, at.first, level)
-		for node := v.nodeAt(at.from); v.faces[node+1] < at.to; node++ {
+		for node := v.nodeAt(at.from); node < len(v.y)-1 && v.faces[node+1] < at.to; node++ {
 			y := v.faces[node+1]
 			if area := before.geometry.Area(y); area > 0 {
 				carried[node] += v.moved(&was, &is, y) / (area * v.Spacing())

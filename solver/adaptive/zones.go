@@ -15,8 +15,8 @@ import (
 // is owed the same amount, and takes it at its own next step. So nothing is lost or made between them.
 type zones struct {
 	line *line
-	all  []zone    // and then one more, which only marks the end of the line
-	owed []float64 // [zone, side, field]: the flow at its lower face that the zone on that side has yet to take
+	all  []zone       // and then one more, which only marks the end of the line
+	owed [][2]float64 // [zone, field][side]: the flow at its lower face that the zone on that side has yet to take
 
 	// The survey gives these.
 	tick, earliest float64   // the shortest of the steps, and the first time at which one is due
@@ -30,12 +30,16 @@ type zone struct {
 	faceTime float64 // up to which the flow at its lower face has been worked out
 	weight   float64 // of the faces inside it
 
-	meshed float64 // the time of its last remeshing
-	steps  int     // since then
+	meshed    float64 // the time of its last remeshing
+	firstStep float64 // its step then
+	steps     int     // since then
 }
 
-// cellsPerZone is large enough to repay the cost of a zone's step, and small enough to follow the scales.
-const cellsPerZone = 32
+var (
+	// cellsPerZone is large enough to repay the cost of a zone's step, and small enough to follow the scales.
+	cellsPerZone      = 32
+	stepsPerRemeshing = 32
+)
 
 func (z *zones) count() int { return len(z.all) - 1 }
 
@@ -47,18 +51,13 @@ func (z *zones) holding(cell int) int {
 	return sort.Search(z.count(), func(i int) bool { return z.all[i+1].first > cell })
 }
 
-func (z *zones) owedAt(zone, side int) []float64 {
-	fields := len(z.line.fields)
-	return z.owed[(2*zone+side)*fields:][:fields]
-}
-
 // arrange cuts the whole line afresh.
 func (z *zones) arrange(now float64) {
 	z.line.describeAll()
+	z.line.findReaches(0, z.line.count())
 	z.all = append(z.all[:0], zone{faceTime: now}, zone{first: z.line.count()})
-	z.owed = resized(z.owed, 4*len(z.line.fields))
-	clear(z.owed)
-	z.recut(0, 1, z.line.count(), now)
+	z.owed = append(z.owed[:0], make([][2]float64, 2*len(z.line.fields))...)
+	z.weigh(0, z.recut(0, 1, z.line.count(), now))
 	z.survey()
 }
 
@@ -75,8 +74,35 @@ func (z *zones) widen(from, to int) (int, int) {
 
 // replace follows [line.replace] of the cells of the zones in [from, to). It returns the zone after the new ones.
 func (z *zones) replace(from, to, cells int, now float64) int {
-	z.line.describe(z.all[from].first, z.all[from].first+cells)
-	return z.recut(from, to, cells, now)
+	l, first, before := z.line, z.all[from].first, z.line.extremes
+	l.describe(first, first+cells)
+	to = z.recut(from, to, cells, now)
+	switch {
+	case !l.isSpatial:
+		z.weigh(from, to)
+	case l.extremes == before:
+		l.findReaches(first, first+cells)
+		z.weigh(max(from-1, 0), min(to+1, z.count()))
+	default:
+		l.findReaches(0, l.count())
+		z.weigh(0, z.count())
+	}
+	return to
+}
+
+// refresh follows [line.move]. A zone whose cells have shrunk is remeshed at its next step.
+func (z *zones) refresh() {
+	z.line.describeAll()
+	z.line.findReaches(0, z.line.count())
+	for i := range z.count() {
+		own := &z.all[i]
+		own.step = z.line.longestStep(z.cellsOf(i, i+1))
+		if own.step < own.firstStep/2 {
+			own.steps = stepsPerRemeshing
+		}
+	}
+	z.weigh(0, z.count())
+	z.survey()
 }
 
 func (z *zones) recut(from, to, cells int, now float64) int {
@@ -92,17 +118,17 @@ func (z *zones) recut(from, to, cells int, now float64) int {
 	to = from + count
 	for i := max(from-1, 0); i < min(to+1, z.count()); i++ { // the neighbours' outer faces have changed too
 		z.all[i].step = z.line.longestStep(z.cellsOf(i, i+1))
+		z.all[i].firstStep = z.all[i].step
 	}
-	z.weigh(from, to)
 	return to
 }
 
 // setCount makes the zones in [from, to) so many. Nothing is owed between them.
 func (z *zones) setCount(from, to, count int) {
-	each := 2 * len(z.line.fields)
+	each := len(z.line.fields)
 	if gain := count - (to - from); gain > 0 {
 		z.all = slices.Insert(z.all, from+1, make([]zone, gain)...)
-		z.owed = slices.Insert(z.owed, (from+1)*each, make([]float64, gain*each)...)
+		z.owed = slices.Insert(z.owed, (from+1)*each, make([][2]float64, gain*each)...)
 	} else {
 		z.all = slices.Delete(z.all, from+1, from+1-gain)
 		z.owed = slices.Delete(z.owed, (from+1)*each, (from+1-gain)*each)
@@ -141,39 +167,33 @@ func (z *zones) advance(from, to int, now float64) {
 		if own.time == now {
 			continue
 		}
-		z.settleFace(i, now)
-		z.settleFace(i+1, now)
 		first, end := z.cellsOf(i, i+1)
-		lower, upper := z.owedAt(i, model.Upper), z.owedAt(i+1, model.Lower)
-		for _, field := range z.line.explicit {
-			u, time := z.line.values[field], now-own.time
-			if i == 0 {
-				lower[field] = z.line.endFlow(field, model.Lower, time, u[0])
-			}
-			if end == len(u) {
-				upper[field] = z.line.endFlow(field, model.Upper, time, u[end-1])
-			}
-			z.line.diffuse(field, first, end, time, lower[field], upper[field])
-			lower[field], upper[field] = 0, 0
+		for _, g := range z.line.groups {
+			z.takeFlows(&z.line.run.Lower, g, i, model.Upper, now)
+			z.takeFlows(&z.line.run.Upper, g, i+1, model.Lower, now)
+			z.line.diffuse(g, first, end, now-own.time)
 		}
-		own.time = now
+		own.time, own.faceTime, z.all[i+1].faceTime = now, now, now
 		own.steps++
 	}
 }
 
-// settleFace works out the flows at the lower face of a zone up to the present, unless it is an end of the line.
-func (z *zones) settleFace(zone int, now float64) {
-	own := &z.all[zone]
-	if zone == 0 || zone == z.count() || own.faceTime == now {
+// takeFlows gives some fields' flows up to the present at the lower face of a zone, for the zone on one side
+// of it. It leaves out the ends of the line.
+func (z *zones) takeFlows(flows *[3]float64, g group, zone, side int, now float64) {
+	l, face := z.line, z.all[zone].first
+	if face == 0 || face == l.count() {
 		return
 	}
-	below, above := z.owedAt(zone, model.Lower), z.owedAt(zone, model.Upper)
-	for _, field := range z.line.explicit {
-		flow := z.line.flowAt(field, own.first, now-own.faceTime)
-		below[field] += flow
-		above[field] += flow
+	f := &l.fields[g.first]
+	link := (now - z.all[zone].faceTime) * f.diffusivity * l.conductances[f.conductor][face]
+	owed := z.owed[zone*len(l.fields)+g.first:][:g.count]
+	for k, u := range l.values[g.first:][:g.count] {
+		flow := link * (u[face-1] - u[face])
+		flows[k] = owed[k][side] + flow
+		owed[k][side] = 0
+		owed[k][1-side] += flow
 	}
-	own.faceTime = now
 }
 
 // weigh brings the jumps and the weights of some zones' faces up to date. The ends of the line have none.
@@ -182,8 +202,15 @@ func (z *zones) weigh(from, to int) {
 	for i := from; i < to && l.C > 0; i++ {
 		first, end := z.cellsOf(i, i+1)
 		low, high := max(first, 1), min(end+1, l.count())
-		kernel.Weigh(l.weight[low:high], l.jump[low:high], l.gap[low:], l.values[:l.Components], low)
-		z.all[i].weight = kernel.Sum(l.weight[first+1 : end])
+		var w []float64
+		if l.Components > 2 {
+			w = l.values[2][low-1:]
+		}
+		total := kernel.Weigh(l.weight[low:high], l.jump[low:], l.weightScale[low:], l.values[0][low-1:], l.values[1][low-1:], w)
+		if l.isSpatial {
+			total = l.weighBySlowness(low, high)
+		}
+		l.weight[0], l.weight[l.count()] = 0, 0
+		z.all[i].weight = positivePart(total - l.weight[first] - l.weight[end])
 	}
-	l.weight[0] = 0
 }

@@ -24,6 +24,9 @@ func knobs() {
 	cellsPerEddy = env("CPE", cellsPerEddy)
 	cellsPerSpan = env("CPS", cellsPerSpan)
 	cellsPerLine = env("CPL", cellsPerLine)
+	cellsPerZone = int(env("CPZ", 32))
+	stepsPerRemeshing = int(env("SPR", 32))
+	ticksPerRound = env("TPR", 8)
 	runt = env("RUNT", runt)
 	grading = env("GRAD", grading)
 }
@@ -33,8 +36,12 @@ func TestZChannel(t *testing.T) {
 	c := flows.NewChannel(re, 401)
 	c.Resolution, c.C, c.Z, c.Alpha, c.MaxSize = env("RES", 1), env("C", 5.6), env("Z", 300), env("A", 1.0/6), env("M", .5)
 	dns := reference.Channels
-if env("PIPE",0)>0 { c.Flow=flows.Pipe{ReTau:re}; dns=reference.Pipes; c.C, c.Z, c.Alpha = env("C", 6), env("Z", 400), env("A", 2.0/3) }
-c.DiffusionNumber = env("DN", .45)
+	if env("PIPE", 0) > 0 {
+		c.Flow = flows.Pipe{ReTau: re}
+		dns = reference.Pipes
+		c.C, c.Z, c.Alpha = env("C", 6), env("Z", 400), env("A", 2.0/3)
+	}
+	c.DiffusionNumber = env("DN", .45)
 	c.End, c.SpinUp = env("T", 150), 0
 	c.Snapshots = int(c.End)
 	c.Diagnostics = env("D", 0) > 0
@@ -99,11 +106,16 @@ func TestZJet(t *testing.T) {
 	t0 := time.Now()
 	e.Begin(nil)
 	b0 := e.Budget()
-	for i := range int(env("X",100)) {
+	for i := range int(env("X", 100)) {
 		e.Advance(l, s.Steps)
-		if i<5 || i%10==9 { e.zones.arrange(0)
-		sum:=0.0; for z:=range e.zones.count() { sum+=e.zones.tick/e.zones.all[z].step }
-		fmt.Printf("x %d t %.2f cells %d eddies %d uc %.2f tick %.2g active %.1f umin %.3f\n", i+1, time.Since(t0).Seconds(), e.line.count(), l.Tally.Eddies, l.Fields[0][200], e.zones.tick, sum, e.line.leastSpeed) }
+		if i < 5 || i%10 == 9 {
+			e.zones.arrange(0)
+			sum := 0.0
+			for z := range e.zones.count() {
+				sum += e.zones.tick / e.zones.all[z].step
+			}
+			fmt.Printf("x %d t %.2f cells %d eddies %d uc %.2f tick %.2g active %.1f umin %.3f\n", i+1, time.Since(t0).Seconds(), e.line.count(), l.Tally.Eddies, l.Fields[0][200], e.zones.tick, sum, e.line.leastSpeed)
+		}
 	}
 	b := e.Budget()
 	fmt.Println(s.Steps, b.Mass-b.MassEntered-b0.Mass, b.Content[0]-b.Entered[0]-b0.Content[0], b.Merged[0]/b.Dissipated[0], l.Tally.Failure)

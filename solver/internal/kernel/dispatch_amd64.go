@@ -126,3 +126,41 @@ func AddProducts(sums, a, b []int64) {
 	}
 	addProductsAVX2(&sums[:ProductLimbs*len(a)][0], &a[0], &b[:len(a)][0], len(a))
 }
+
+type exchanger func(u, v, w, conductance, inverseMass, volume, lost *float64, n int, factor, push float64,
+	lower, upper *[3]float64)
+
+// These have a kernel for each number of fields.
+var (
+	exchangers       = [...]exchanger{1: exchange1AVX2, 2: exchange2AVX2, 3: exchange3AVX2}
+	losingExchangers = [...]exchanger{1: exchange1LoseAVX2, 2: exchange2LoseAVX2, 3: exchange3LoseAVX2}
+)
+
+func first(row []float64) *float64 { return unsafe.SliceData(row) }
+
+// Exchange is exchangePlain on the active vector path.
+func Exchange(r *Run, cells int) {
+	if vector.Active == vector.Plain {
+		exchangePlain(r, cells)
+		return
+	}
+	exchange := exchangers[r.Count]
+	if r.Lost != nil {
+		exchange = losingExchangers[r.Count]
+	}
+	_ = r.Fields[0][:cells+Slack/2]
+	exchange(first(r.Fields[0]), first(r.Fields[1]), first(r.Fields[2]), first(r.Conductance), first(r.InverseMass),
+		first(r.Volume), first(r.Lost), cells, r.Factor, r.Push, &r.Lower, &r.Upper)
+}
+
+// Weigh is weighPlain likewise, for one face or more.
+func Weigh(weight, jump, scale, u, v, w []float64) float64 {
+	switch n := len(weight); {
+	case vector.Active == vector.Plain:
+		return weighPlain(weight, jump, scale, u, v, w)
+	case w == nil:
+		return weigh2AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], nil, n)
+	default:
+		return weigh3AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], &w[0], n)
+	}
+}

@@ -15,4 +15,7 @@ var (
 	Round       = roundPlain
 	AddPowers   = addPowersPlain
 	AddProducts = addProductsPlain
+
+	Exchange = exchangePlain
+	Weigh    = weighPlain
 )

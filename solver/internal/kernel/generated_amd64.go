@@ -61,3 +61,27 @@ func raise2AVX2(bands *[8]float64, cells *int, speeds *[4]float64, blocks *[4]fl
 
 //go:noescape
 func raise3AVX2(bands *[8]float64, cells *int, speeds *[4]float64, blocks *[4]float64, stride int, from int, to int, classes *[16]float64) (count int)
+
+//go:noescape
+func exchange1AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func exchange1LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func exchange2AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func exchange2LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func exchange3AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func exchange3LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+
+//go:noescape
+func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+
+//go:noescape
+func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)

@@ -1031,3 +1031,560 @@ next:
 
 DATA sixth3<>+0(SB)/8, $(0.16666666666666666)
 GLOBL sixth3<>(SB), RODATA|NOPTR, $8
+
+DATA tailMasks<>+0(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+8(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+16(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+24(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+32(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+40(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+48(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+56(SB)/8, $0xffffffffffffffff
+DATA tailMasks<>+64(SB)/8, $0x0000000000000000
+DATA tailMasks<>+72(SB)/8, $0x0000000000000000
+DATA tailMasks<>+80(SB)/8, $0x0000000000000000
+DATA tailMasks<>+88(SB)/8, $0x0000000000000000
+DATA tailMasks<>+96(SB)/8, $0x0000000000000000
+DATA tailMasks<>+104(SB)/8, $0x0000000000000000
+DATA tailMasks<>+112(SB)/8, $0x0000000000000000
+DATA tailMasks<>+120(SB)/8, $0x0000000000000000
+GLOBL tailMasks<>(SB), RODATA|NOPTR, $128
+
+// func exchange1AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange1AVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), DI
+	MOVQ         upper+88(FP), R8
+	MOVQ         u+0(FP), R9
+	VBROADCASTSD (DI), Y0
+	VXORPD       Y1, Y1, Y1
+
+loop:
+	LEAQ         tailMasks<>+0(SB), DI
+	MOVQ         $0x00000005, R10
+	CMPQ         AX, R10
+	CMOVQLT      AX, R10
+	NEGQ         R10
+	VMOVUPS      72(DI)(R10*8), Y1
+	VBROADCASTSD factor+64(FP), Y2
+	VMULPD       8(DX)(CX*1), Y2, Y2
+	VANDPD       Y1, Y2, Y2
+	VMOVUPS      (BX)(CX*1), Y3
+	VANDPD       64(DI)(R10*8), Y3, Y3
+	VMOVUPS      (R9)(CX*1), Y4
+	VSUBPD       8(R9)(CX*1), Y4, Y5
+	VMULPD       Y5, Y2, Y2
+	VBROADCASTSD (R8), Y5
+	VBLENDVPD    Y1, Y2, Y5, Y1
+	VPERM2F128   $0x21, Y1, Y0, Y0
+	VSHUFPD      $0x05, Y1, Y0, Y0
+	VSUBPD       Y1, Y0, Y2
+	VMOVAPD      Y1, Y0
+	VMULPD       Y3, Y2, Y1
+	VBROADCASTSD push+72(FP), Y2
+	VMULPD       (SI)(CX*1), Y2, Y2
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	VMOVUPD      Y1, (R9)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func exchange1LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange1LoseAVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), R8
+	MOVQ         upper+88(FP), R9
+	MOVQ         u+0(FP), R10
+	VBROADCASTSD (R8), Y0
+	VXORPD       Y1, Y1, Y1
+
+loop:
+	LEAQ         tailMasks<>+0(SB), R8
+	MOVQ         $0x00000005, R11
+	CMPQ         AX, R11
+	CMOVQLT      AX, R11
+	NEGQ         R11
+	VMOVUPS      72(R8)(R11*8), Y2
+	VBROADCASTSD factor+64(FP), Y3
+	VMULPD       8(DX)(CX*1), Y3, Y3
+	VANDPD       Y2, Y3, Y3
+	VMOVUPS      (BX)(CX*1), Y4
+	VANDPD       64(R8)(R11*8), Y4, Y4
+	VMOVUPS      (DI)(CX*1), Y5
+	VMOVUPS      (R10)(CX*1), Y6
+	VSUBPD       8(R10)(CX*1), Y6, Y7
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD (R9), Y8
+	VBLENDVPD    Y2, Y3, Y8, Y2
+	VPERM2F128   $0x21, Y2, Y0, Y0
+	VSHUFPD      $0x05, Y2, Y0, Y0
+	VSUBPD       Y2, Y0, Y8
+	VMOVAPD      Y2, Y0
+	VMULPD       Y4, Y8, Y2
+	VMULPD       Y7, Y3, Y3
+	VPERM2F128   $0x21, Y3, Y1, Y1
+	VSHUFPD      $0x05, Y3, Y1, Y1
+	VADDPD       Y3, Y1, Y7
+	VMOVAPD      Y3, Y1
+	VMULPD       Y2, Y8, Y3
+	VSUBPD       Y3, Y7, Y3
+	VADDPD       Y3, Y5, Y5
+	VBROADCASTSD push+72(FP), Y3
+	VMULPD       (SI)(CX*1), Y3, Y3
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y6, Y2
+	VMOVUPD      Y2, (R10)(CX*1)
+	VMOVUPD      Y5, (DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func exchange2AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange2AVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), DI
+	MOVQ         upper+88(FP), R8
+	MOVQ         u+0(FP), R9
+	VBROADCASTSD (DI), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         v+8(FP), R10
+	VBROADCASTSD 8(DI), Y1
+	VXORPD       Y2, Y2, Y2
+
+loop:
+	LEAQ         tailMasks<>+0(SB), DI
+	MOVQ         $0x00000005, R11
+	CMPQ         AX, R11
+	CMOVQLT      AX, R11
+	NEGQ         R11
+	VMOVUPS      72(DI)(R11*8), Y2
+	VBROADCASTSD factor+64(FP), Y3
+	VMULPD       8(DX)(CX*1), Y3, Y3
+	VANDPD       Y2, Y3, Y3
+	VMOVUPS      (BX)(CX*1), Y4
+	VANDPD       64(DI)(R11*8), Y4, Y4
+	VMOVUPS      (R9)(CX*1), Y5
+	VSUBPD       8(R9)(CX*1), Y5, Y6
+	VMULPD       Y6, Y3, Y6
+	VBROADCASTSD (R8), Y7
+	VBLENDVPD    Y2, Y6, Y7, Y6
+	VPERM2F128   $0x21, Y6, Y0, Y0
+	VSHUFPD      $0x05, Y6, Y0, Y0
+	VSUBPD       Y6, Y0, Y7
+	VMOVAPD      Y6, Y0
+	VMULPD       Y4, Y7, Y6
+	VBROADCASTSD push+72(FP), Y7
+	VMULPD       (SI)(CX*1), Y7, Y7
+	VMULPD       Y4, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VMOVUPD      Y5, (R9)(CX*1)
+	VMOVUPS      (R10)(CX*1), Y5
+	VSUBPD       8(R10)(CX*1), Y5, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD 8(R8), Y6
+	VBLENDVPD    Y2, Y3, Y6, Y2
+	VPERM2F128   $0x21, Y2, Y1, Y1
+	VSHUFPD      $0x05, Y2, Y1, Y1
+	VSUBPD       Y2, Y1, Y3
+	VMOVAPD      Y2, Y1
+	VMULPD       Y4, Y3, Y2
+	VADDPD       Y2, Y5, Y2
+	VMOVUPD      Y2, (R10)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func exchange2LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange2LoseAVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), R8
+	MOVQ         upper+88(FP), R9
+	MOVQ         u+0(FP), R10
+	VBROADCASTSD (R8), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         v+8(FP), R11
+	VBROADCASTSD 8(R8), Y2
+	VXORPD       Y3, Y3, Y3
+
+loop:
+	LEAQ         tailMasks<>+0(SB), R8
+	MOVQ         $0x00000005, R12
+	CMPQ         AX, R12
+	CMOVQLT      AX, R12
+	NEGQ         R12
+	VMOVUPS      72(R8)(R12*8), Y4
+	VBROADCASTSD factor+64(FP), Y5
+	VMULPD       8(DX)(CX*1), Y5, Y5
+	VANDPD       Y4, Y5, Y5
+	VMOVUPS      (BX)(CX*1), Y6
+	VANDPD       64(R8)(R12*8), Y6, Y6
+	VMOVUPS      (DI)(CX*1), Y7
+	VMOVUPS      (R10)(CX*1), Y8
+	VSUBPD       8(R10)(CX*1), Y8, Y9
+	VMULPD       Y9, Y5, Y10
+	VBROADCASTSD (R9), Y11
+	VBLENDVPD    Y4, Y10, Y11, Y11
+	VPERM2F128   $0x21, Y11, Y0, Y0
+	VSHUFPD      $0x05, Y11, Y0, Y0
+	VSUBPD       Y11, Y0, Y12
+	VMOVAPD      Y11, Y0
+	VMULPD       Y6, Y12, Y11
+	VMULPD       Y9, Y10, Y9
+	VPERM2F128   $0x21, Y9, Y1, Y1
+	VSHUFPD      $0x05, Y9, Y1, Y1
+	VADDPD       Y9, Y1, Y10
+	VMOVAPD      Y9, Y1
+	VMULPD       Y11, Y12, Y9
+	VSUBPD       Y9, Y10, Y9
+	VADDPD       Y9, Y7, Y7
+	VBROADCASTSD push+72(FP), Y9
+	VMULPD       (SI)(CX*1), Y9, Y9
+	VMULPD       Y6, Y9, Y9
+	VADDPD       Y9, Y11, Y11
+	VADDPD       Y11, Y8, Y8
+	VMOVUPD      Y8, (R10)(CX*1)
+	VMOVUPS      (R11)(CX*1), Y8
+	VSUBPD       8(R11)(CX*1), Y8, Y9
+	VMULPD       Y9, Y5, Y5
+	VBROADCASTSD 8(R9), Y10
+	VBLENDVPD    Y4, Y5, Y10, Y4
+	VPERM2F128   $0x21, Y4, Y2, Y2
+	VSHUFPD      $0x05, Y4, Y2, Y2
+	VSUBPD       Y4, Y2, Y10
+	VMOVAPD      Y4, Y2
+	VMULPD       Y6, Y10, Y4
+	VMULPD       Y9, Y5, Y5
+	VPERM2F128   $0x21, Y5, Y3, Y3
+	VSHUFPD      $0x05, Y5, Y3, Y3
+	VADDPD       Y5, Y3, Y6
+	VMOVAPD      Y5, Y3
+	VMULPD       Y4, Y10, Y5
+	VSUBPD       Y5, Y6, Y5
+	VADDPD       Y5, Y7, Y7
+	VADDPD       Y4, Y8, Y4
+	VMOVUPD      Y4, (R11)(CX*1)
+	VMOVUPD      Y7, (DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func exchange3AVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange3AVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), DI
+	MOVQ         upper+88(FP), R8
+	MOVQ         u+0(FP), R9
+	VBROADCASTSD (DI), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         v+8(FP), R10
+	VBROADCASTSD 8(DI), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         w+16(FP), R11
+	VBROADCASTSD 16(DI), Y2
+	VXORPD       Y3, Y3, Y3
+
+loop:
+	LEAQ         tailMasks<>+0(SB), DI
+	MOVQ         $0x00000005, R12
+	CMPQ         AX, R12
+	CMOVQLT      AX, R12
+	NEGQ         R12
+	VMOVUPS      72(DI)(R12*8), Y3
+	VBROADCASTSD factor+64(FP), Y4
+	VMULPD       8(DX)(CX*1), Y4, Y4
+	VANDPD       Y3, Y4, Y4
+	VMOVUPS      (BX)(CX*1), Y5
+	VANDPD       64(DI)(R12*8), Y5, Y5
+	VMOVUPS      (R9)(CX*1), Y6
+	VSUBPD       8(R9)(CX*1), Y6, Y7
+	VMULPD       Y7, Y4, Y7
+	VBROADCASTSD (R8), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y7
+	VPERM2F128   $0x21, Y7, Y0, Y0
+	VSHUFPD      $0x05, Y7, Y0, Y0
+	VSUBPD       Y7, Y0, Y8
+	VMOVAPD      Y7, Y0
+	VMULPD       Y5, Y8, Y7
+	VBROADCASTSD push+72(FP), Y8
+	VMULPD       (SI)(CX*1), Y8, Y8
+	VMULPD       Y5, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPD      Y6, (R9)(CX*1)
+	VMOVUPS      (R10)(CX*1), Y6
+	VSUBPD       8(R10)(CX*1), Y6, Y7
+	VMULPD       Y7, Y4, Y7
+	VBROADCASTSD 8(R8), Y8
+	VBLENDVPD    Y3, Y7, Y8, Y7
+	VPERM2F128   $0x21, Y7, Y1, Y1
+	VSHUFPD      $0x05, Y7, Y1, Y1
+	VSUBPD       Y7, Y1, Y8
+	VMOVAPD      Y7, Y1
+	VMULPD       Y5, Y8, Y7
+	VADDPD       Y7, Y6, Y6
+	VMOVUPD      Y6, (R10)(CX*1)
+	VMOVUPS      (R11)(CX*1), Y6
+	VSUBPD       8(R11)(CX*1), Y6, Y7
+	VMULPD       Y7, Y4, Y4
+	VBROADCASTSD 16(R8), Y7
+	VBLENDVPD    Y3, Y4, Y7, Y3
+	VPERM2F128   $0x21, Y3, Y2, Y2
+	VSHUFPD      $0x05, Y3, Y2, Y2
+	VSUBPD       Y3, Y2, Y4
+	VMOVAPD      Y3, Y2
+	VMULPD       Y5, Y4, Y3
+	VADDPD       Y3, Y6, Y3
+	VMOVUPD      Y3, (R11)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func exchange3LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
+// Requires: AVX, CMOV
+TEXT ·exchange3LoseAVX2(SB), NOSPLIT, $0-96
+	MOVQ         n+56(FP), AX
+	XORQ         CX, CX
+	MOVQ         conductance+24(FP), DX
+	MOVQ         inverseMass+32(FP), BX
+	MOVQ         volume+40(FP), SI
+	MOVQ         lost+48(FP), DI
+	MOVQ         lower+80(FP), R8
+	MOVQ         upper+88(FP), R9
+	MOVQ         u+0(FP), R10
+	VBROADCASTSD (R8), Y0
+	VXORPD       Y1, Y1, Y1
+	MOVQ         v+8(FP), R11
+	VBROADCASTSD 8(R8), Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         w+16(FP), R12
+	VBROADCASTSD 16(R8), Y4
+	VXORPD       Y5, Y5, Y5
+
+loop:
+	LEAQ         tailMasks<>+0(SB), R8
+	MOVQ         $0x00000005, R13
+	CMPQ         AX, R13
+	CMOVQLT      AX, R13
+	NEGQ         R13
+	VMOVUPS      72(R8)(R13*8), Y6
+	VBROADCASTSD factor+64(FP), Y7
+	VMULPD       8(DX)(CX*1), Y7, Y7
+	VANDPD       Y6, Y7, Y7
+	VMOVUPS      (BX)(CX*1), Y8
+	VANDPD       64(R8)(R13*8), Y8, Y8
+	VMOVUPS      (DI)(CX*1), Y9
+	VMOVUPS      (R10)(CX*1), Y10
+	VSUBPD       8(R10)(CX*1), Y10, Y11
+	VMULPD       Y11, Y7, Y12
+	VBROADCASTSD (R9), Y13
+	VBLENDVPD    Y6, Y12, Y13, Y13
+	VPERM2F128   $0x21, Y13, Y0, Y0
+	VSHUFPD      $0x05, Y13, Y0, Y0
+	VSUBPD       Y13, Y0, Y14
+	VMOVAPD      Y13, Y0
+	VMULPD       Y8, Y14, Y13
+	VMULPD       Y11, Y12, Y11
+	VPERM2F128   $0x21, Y11, Y1, Y1
+	VSHUFPD      $0x05, Y11, Y1, Y1
+	VADDPD       Y11, Y1, Y12
+	VMOVAPD      Y11, Y1
+	VMULPD       Y13, Y14, Y11
+	VSUBPD       Y11, Y12, Y11
+	VADDPD       Y11, Y9, Y9
+	VBROADCASTSD push+72(FP), Y11
+	VMULPD       (SI)(CX*1), Y11, Y11
+	VMULPD       Y8, Y11, Y11
+	VADDPD       Y11, Y13, Y13
+	VADDPD       Y13, Y10, Y10
+	VMOVUPD      Y10, (R10)(CX*1)
+	VMOVUPS      (R11)(CX*1), Y10
+	VSUBPD       8(R11)(CX*1), Y10, Y11
+	VMULPD       Y11, Y7, Y12
+	VBROADCASTSD 8(R9), Y13
+	VBLENDVPD    Y6, Y12, Y13, Y13
+	VPERM2F128   $0x21, Y13, Y2, Y2
+	VSHUFPD      $0x05, Y13, Y2, Y2
+	VSUBPD       Y13, Y2, Y14
+	VMOVAPD      Y13, Y2
+	VMULPD       Y8, Y14, Y13
+	VMULPD       Y11, Y12, Y11
+	VPERM2F128   $0x21, Y11, Y3, Y3
+	VSHUFPD      $0x05, Y11, Y3, Y3
+	VADDPD       Y11, Y3, Y12
+	VMOVAPD      Y11, Y3
+	VMULPD       Y13, Y14, Y11
+	VSUBPD       Y11, Y12, Y11
+	VADDPD       Y11, Y9, Y9
+	VADDPD       Y13, Y10, Y10
+	VMOVUPD      Y10, (R11)(CX*1)
+	VMOVUPS      (R12)(CX*1), Y10
+	VSUBPD       8(R12)(CX*1), Y10, Y11
+	VMULPD       Y11, Y7, Y7
+	VBROADCASTSD 16(R9), Y12
+	VBLENDVPD    Y6, Y7, Y12, Y6
+	VPERM2F128   $0x21, Y6, Y4, Y4
+	VSHUFPD      $0x05, Y6, Y4, Y4
+	VSUBPD       Y6, Y4, Y12
+	VMOVAPD      Y6, Y4
+	VMULPD       Y8, Y12, Y6
+	VMULPD       Y11, Y7, Y7
+	VPERM2F128   $0x21, Y7, Y5, Y5
+	VSHUFPD      $0x05, Y7, Y5, Y5
+	VADDPD       Y7, Y5, Y8
+	VMOVAPD      Y7, Y5
+	VMULPD       Y6, Y12, Y7
+	VSUBPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y9
+	VADDPD       Y6, Y10, Y6
+	VMOVUPD      Y6, (R12)(CX*1)
+	VMOVUPD      Y9, (DI)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+// Requires: AVX, CMOV, SSE2
+TEXT ·weigh2AVX2(SB), NOSPLIT, $0-64
+	MOVQ   n+48(FP), AX
+	XORQ   CX, CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   weight+0(FP), DX
+	MOVQ   jump+8(FP), BX
+	MOVQ   scale+16(FP), SI
+	MOVQ   u+24(FP), DI
+	MOVQ   v+32(FP), R8
+
+loop:
+	LEAQ         tailMasks<>+0(SB), R9
+	MOVQ         $0x00000005, R10
+	CMPQ         AX, R10
+	CMOVQLT      AX, R10
+	NEGQ         R10
+	VMOVUPS      64(R9)(R10*8), Y1
+	VMOVUPS      8(DI)(CX*1), Y2
+	VSUBPD       (DI)(CX*1), Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VMOVUPS      8(R8)(CX*1), Y3
+	VSUBPD       (R8)(CX*1), Y3, Y3
+	VMULPD       Y3, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y2, Y3
+	VMULPD       (SI)(CX*1), Y2, Y4
+	VMULPD       Y4, Y3, Y3
+	VANDPD       Y1, Y3, Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPS      (BX)(CX*1), Y4
+	VBLENDVPD    Y1, Y2, Y4, Y2
+	VMOVUPD      Y2, (BX)(CX*1)
+	VMOVUPS      (DX)(CX*1), Y2
+	VBLENDVPD    Y1, Y3, Y2, Y3
+	VMOVUPD      Y3, (DX)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VZEROUPPER
+	MOVSD        X1, total+56(FP)
+	RET
+
+// func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+// Requires: AVX, CMOV, SSE2
+TEXT ·weigh3AVX2(SB), NOSPLIT, $0-64
+	MOVQ   n+48(FP), AX
+	XORQ   CX, CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   weight+0(FP), DX
+	MOVQ   jump+8(FP), BX
+	MOVQ   scale+16(FP), SI
+	MOVQ   u+24(FP), DI
+	MOVQ   v+32(FP), R8
+	MOVQ   w+40(FP), R9
+
+loop:
+	LEAQ         tailMasks<>+0(SB), R10
+	MOVQ         $0x00000005, R11
+	CMPQ         AX, R11
+	CMOVQLT      AX, R11
+	NEGQ         R11
+	VMOVUPS      64(R10)(R11*8), Y1
+	VMOVUPS      8(DI)(CX*1), Y2
+	VSUBPD       (DI)(CX*1), Y2, Y2
+	VMULPD       Y2, Y2, Y2
+	VMOVUPS      8(R8)(CX*1), Y3
+	VSUBPD       (R8)(CX*1), Y3, Y3
+	VMULPD       Y3, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      8(R9)(CX*1), Y3
+	VSUBPD       (R9)(CX*1), Y3, Y3
+	VMULPD       Y3, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VSQRTPD      Y2, Y2
+	VSQRTPD      Y2, Y3
+	VMULPD       (SI)(CX*1), Y2, Y4
+	VMULPD       Y4, Y3, Y3
+	VANDPD       Y1, Y3, Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPS      (BX)(CX*1), Y4
+	VBLENDVPD    Y1, Y2, Y4, Y2
+	VMOVUPD      Y2, (BX)(CX*1)
+	VMOVUPS      (DX)(CX*1), Y2
+	VBLENDVPD    Y1, Y3, Y2, Y3
+	VMOVUPD      Y3, (DX)(CX*1)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, AX
+	JG           loop
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VZEROUPPER
+	MOVSD        X1, total+56(FP)
+	RET

@@ -2,57 +2,64 @@ package kernel
 
 import "math"
 
-// These serve the adaptive engine. Cell i lies between the faces i and i+1.
+// These serve the adaptive engine, whose cell i lies between the faces i and i+1. Their vector forms may
+// read up to Slack values past the end of any row, which must be finite.
 
-func Flows(flows, u, conductance []float64, factor float64) {
-	flows, conductance = flows[:len(u)], conductance[:len(u)]
-	for face := 1; face < len(u); face++ {
-		flows[face] = factor * conductance[face] * (u[face-1] - u[face])
-	}
+// Slack is that number.
+const Slack = 8
+
+// Run is a stretch of cells, with up to three fields that diffuse alike. Each row begins at its first cell.
+type Run struct {
+	Fields      [3][]float64
+	Count       int       // of those
+	Conductance []float64 // of each face
+	InverseMass []float64
+	Volume      []float64
+	Lost        []float64 // may be nil
+
+	Factor       float64    // from conductance times difference to the flow across a face
+	Push         float64    // what the first field gains for each unit of volume
+	Lower, Upper [3]float64 // the flows at both ends, towards higher y
 }
 
-func Exchange(u, flows, inverseMass []float64) {
-	flows, inverseMass = flows[:len(u)+1], inverseMass[:len(u)]
-	for i := range u {
-		u[i] += (flows[i] - flows[i+1]) * inverseMass[i]
-	}
-}
-
-func Lose(lost, u, flows, inverseMass []float64, below, above float64) {
-	for i, at := range u {
-		next := above
-		if i+1 < len(u) {
-			next = u[i+1]
+// exchangePlain takes an explicit step on so many cells. It adds to Lost what each takes from Σ mass·u²,
+// which is flow·difference at both of its inner faces, less mass·change².
+func exchangePlain(r *Run, cells int) {
+	for field, u := range r.Fields[:r.Count] {
+		in, lossBelow := r.Lower[field], 0.0
+		for i := range cells {
+			out, lossAbove := r.Upper[field], 0.0
+			if i < cells-1 {
+				difference := u[i] - u[i+1]
+				out = float64(float64(r.Factor*r.Conductance[i+1]) * difference)
+				lossAbove = float64(out * difference)
+			}
+			change := float64((in - out) * r.InverseMass[i])
+			if r.Lost != nil {
+				r.Lost[i] += lossBelow + lossAbove - float64((in-out)*change)
+			}
+			if field == 0 {
+				change += float64(float64(r.Push*r.Volume[i]) * r.InverseMass[i])
+			}
+			u[i] += change
+			in, lossBelow = out, lossAbove
 		}
-		gain := flows[i] - flows[i+1]
-		lost[i] += flows[i]*(below-at) + flows[i+1]*(at-next) - gain*gain*inverseMass[i]
-		below = at
 	}
 }
 
-func AddProduct(u, a, b []float64, factor float64) {
-	for i := range u {
-		u[i] += factor * a[i] * b[i]
-	}
-}
-
-func Weigh(weight, jump, gap []float64, velocities [][]float64, first int) {
-	clear(jump)
-	for _, u := range velocities {
-		u = u[first-1:][:len(jump)+1]
-		for i := range jump {
-			jump[i] += (u[i+1] - u[i]) * (u[i+1] - u[i])
+// weighPlain sets each jump to the size of the difference between two successive vectors (u, v, w), and its
+// weight to jump^(3/2)·scale. It returns the sum of the weights. Without a third component w is nil.
+func weighPlain(weight, jump, scale, u, v, w []float64) float64 {
+	var sums [4]float64 // as a vector has them
+	for i := range weight {
+		du, dv := u[i+1]-u[i], v[i+1]-v[i]
+		square := float64(du*du) + float64(dv*dv)
+		if w != nil {
+			square += float64((w[i+1] - w[i]) * (w[i+1] - w[i]))
 		}
-	}
-	for i, square := range jump {
 		jump[i] = math.Sqrt(square)
-		weight[i] = jump[i] * math.Sqrt(jump[i]/gap[i])
+		weight[i] = float64(float64(jump[i]*scale[i]) * math.Sqrt(jump[i]))
+		sums[i%4] += weight[i]
 	}
-}
-
-func Sum(values []float64) (sum float64) {
-	for _, v := range values {
-		sum += v
-	}
-	return sum
+	return (sums[0] + sums[2]) + (sums[1] + sums[3])
 }
