@@ -100,13 +100,9 @@ func (e *Engine) runTo(end float64) {
 		next := max(e.now, min(end, e.zones.earliest))
 		found, time := e.sampler.next(e.elapsed(), e.now, next)
 		e.now = time
-		switch {
-		case found != nil && e.isSpatial: // whose kernel changes the widths
+		if found != nil {
 			e.stir(found)
-			return
-		case found != nil:
-			e.stir(found)
-		case e.now < end:
+		} else if e.now < end {
 			e.stepDueZones()
 		}
 	}

@@ -3,9 +3,6 @@ package adaptive
 import (
 	"math"
 	"math/rand/v2"
-	"sort"
-
-	"eddyline/solver/model"
 )
 
 // sampler draws the eddies of a line that stands still, exactly, by thinning.
@@ -28,41 +25,6 @@ type sampler struct {
 	patience float64 // the candidates that are expected before the next
 	found    extent
 }
-
-// limits bound the eddies of any line of one geometry and fluid.
-type limits struct {
-	spread    float64 // of [eddy.spread]
-	lightness float64 // of [eddy.lightness]
-	perJump   float64 // of q/√lightness, over the sum of the jumps
-
-	gain, perViscosity float64 // of the bound
-}
-
-const (
-	fewestFaces = 4 // in an eddy; their gaps then add up to at most 4/3 of its length
-	// The line λ·(q − κ·v) touches √(q² − v²) from above if λ²·(1 − κ²) = 1.
-	kappa, lambda = 0.6, 1.25
-)
-
-func newLimits(setup *model.Setup) limits {
-	l := limits{spread: 4.0 / 27, lightness: 1}
-	if setup.Geometry() == model.Round {
-		l.spread *= 1.4
-	}
-	l.perJump = math.Sqrt(l.spread) / 2
-	switch {
-	case setup.IsSpatial() || setup.DensityVaries():
-		l.lightness = 2
-	case setup.Geometry() == model.Planar:
-		l.perJump = 1.0 / 9
-	}
-	l.gain = lambda * l.perJump * math.Sqrt(l.lightness)
-	l.perViscosity = kappa * (fewestFaces - 1) / fewestFaces * math.Sqrt(setup.Z) / l.perJump
-	return l
-}
-
-// viscous is that of the bound.
-func (l *line) viscous() float64 { return l.perViscosity * l.leastViscosity }
 
 func newSampler(l *line, z *zones, e *eddy, generator *rand.PCG) sampler {
 	return sampler{line: l, zones: z, eddy: e, generator: generator, random: rand.New(generator), headStart: l.HeadStart()}
@@ -97,7 +59,12 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 // drawFace picks one in proportion to its weight.
 func (s *sampler) drawFace(total float64) int {
 	left := total * s.uniform()
-	zone := sort.SearchFloat64s(s.zones.weights[:s.zones.count()-1], left)
+	zone := 0
+	for n := s.zones.count(); n > 1; n -= n / 2 { // a binary search whose steps need no branch
+		if math.Float64bits(s.zones.weights[zone+n/2-1]) <= math.Float64bits(left) {
+			zone += n / 2
+		}
+	}
 	if zone > 0 {
 		left -= s.zones.weights[zone-1]
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // In a spatial flow an eddy's rate is divided by its mean u. The slowest fluid on the line would give a
-// bound that is hundreds of times too high in a jet. But an eddy holds at least the mass of three whole cells
+// bound that is hundreds of times too high in a jet. But an eddy holds at least the mass of five whole cells
 // at any of its faces, so only a long one can be slow. For the candidates of a face,
 //
 //	slowness ≤ min(1, ℓ/reach)/leastSpeed
@@ -20,23 +20,25 @@ func (l *line) findReaches(from, to int) {
 		return
 	}
 	const cells = fewestFaces - 1
-	window := func(first int) float64 {
-		if first < 0 || first+cells > l.count() {
-			return math.MaxFloat32
-		}
-		return l.mass[first] + l.mass[first+1] + l.mass[first+2]
-	}
 	from, to = max(from-cells, 0), min(to+cells, l.count())
+	l.scratch[0] = resized(l.scratch[0], to-from+fewestFaces)
+	runs := l.scratch[0] // the mass of that many cells, below each face from the first on
+	for i := range runs {
+		runs[i] = math.MaxFloat32
+		if end := from + i; end >= cells && end <= l.count() {
+			m := (*[cells]float64)(l.mass[end-cells:])
+			runs[i] = m[0] + m[1] + m[2] + m[3] + m[4]
+		}
+	}
 	perMass := 1 / (l.leastSpeed * l.mostDensity)
-	a, b, c := window(from-cells), window(from-cells+1), window(from-cells+2)
 	for face := from; face <= to; face++ {
-		d := window(face)
-		volume := least(least(a, b), least(c, d)) * perMass
+		r := (*[fewestFaces]float64)(runs[face-from:])
+		volume := least(least(least(r[0], r[1]), least(r[2], r[3])), least(r[4], r[5])) * perMass
 		l.reach[face] = volume
 		if y := l.faces[face]; l.geometry == model.Round { // an eddy has most volume if it goes outwards
 			l.reach[face] = 2 * volume / (math.Abs(y) + math.Sqrt(y*y+2*volume))
 		}
-		a, b, c = b, c, d
+
 	}
 }
 
@@ -55,7 +57,7 @@ type sizeLaw struct {
 func (l *line) sizeLawOf(face int, viscous float64) sizeLaw {
 	law := sizeLaw{least: math.Sqrt(viscous * l.gap[face] / (l.jump[face] + tiny)), octave: math.Ln2 / l.reach[face]}
 	if law.least < l.reach[face] {
-		_, law.octaves = math.Frexp(l.reach[face] / law.least)
+		law.octaves = 1 + int((math.Float64bits(l.reach[face])-math.Float64bits(law.least))>>52) // 1 + ⌊log₂ of their ratio⌋
 	}
 	law.tail = 1 / (law.least * float64(int64(1)<<law.octaves))
 	return law
