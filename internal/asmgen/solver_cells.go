@@ -103,7 +103,8 @@ func exchange(fields int, accounted bool, masks Mem) {
 }
 
 func weigh(components int, masks Mem) {
-	begin(fmt.Sprint("weigh", components, "AVX2"), "func(weight, jump, scale, u, v, w *float64, n int) (total float64)")
+	begin(fmt.Sprint("weigh", components, "AVX2"),
+		"func(weight, jump, scale, u, v, w *float64, n int, isLinear bool) (total float64)")
 	s, n, at, sums := avx2, integer("n"), GP64(), YMM()
 	XORQ(at, at)
 	VXORPD(sums, sums, sums)
@@ -127,9 +128,12 @@ func weigh(components int, masks Mem) {
 		}
 	}
 	VSQRTPD(jump, jump)
-	weight := YMM()
-	VSQRTPD(jump, weight)
-	VMULPD(s.apply(VMULPD, jump, scale), weight, weight)
+	weight, root := s.apply(VMULPD, jump, scale), YMM()
+	CMPB(argument("isLinear"), U8(0))
+	JNE(LabelRef("weighed"))
+	VSQRTPD(jump, root)
+	VMULPD(root, weight, weight)
+	Label("weighed")
 	VADDPD(s.apply(VANDPD, weight, isUsed), sums, sums)
 	store := func(values reg.VecVirtual, to Mem) {
 		VBLENDVPD(isUsed, values, s.load(to), values)

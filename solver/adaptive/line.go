@@ -19,12 +19,12 @@ type line struct {
 	matter      []float64   // density times volume, which is the mass unless the flow is spatial
 	lost        [][]float64 // with diagnostics, [account]: mass times square, since it was last collected
 	// For each face:
-	conductances [][]float64 // [conductor]: the flux for a unit of difference and of the field's diffusivity
-	gap          []float64   // the width of the narrower cell beside it
-	weightScale  []float64   // 1/√gap
-	reach        []float64   // in a spatial flow: see slowness.go
-	jump         []float64   // the size of the velocity's difference across it
-	weight       []float64   // its share in the sampler's candidates
+	conductances    [][]float64 // [conductor]: the flux for a unit of difference and of the field's diffusivity
+	gap             []float64   // the width of the narrower cell beside it
+	weightScale     []float64   // its weight for a unit of jump
+	reach, shortest []float64   // in a spatial flow: see slowness.go
+	jump            []float64   // the size of the velocity's difference across it
+	weight          []float64   // its share in the sampler's candidates
 
 	rows []*[]float64 // all of the above, and those of the cells
 
@@ -54,7 +54,7 @@ func (l *line) init(p *physics, tally *model.Tally) {
 	l.rows = []*[]float64{&l.mass, &l.allowed, &l.viscosity, &l.volume, &l.inverseMass, &l.matter}
 	ofFaces := []*[]float64{&l.faces, &l.gap, &l.weightScale, &l.jump, &l.weight}
 	if p.isSpatial {
-		ofFaces = append(ofFaces, &l.reach)
+		ofFaces = append(ofFaces, &l.reach, &l.shortest)
 	}
 	if p.Diagnostics {
 		l.lost = make([][]float64, len(p.fields))
@@ -153,7 +153,9 @@ func (l *line) describe(from, to int) {
 		below, above := l.faces[face]-l.faces[max(face-1, 0)], l.faces[min(face+1, l.count())]-l.faces[face]
 		l.conductances[0][face] = 2 * l.geometry.Area(l.faces[face]) / (below + above)
 		l.gap[face] = least(below, above)
-		l.weightScale[face] = 1 / math.Sqrt(l.gap[face]+tiny)
+		if !l.isSpatial {
+			l.weightScale[face] = 1 / math.Sqrt(l.gap[face]+tiny)
+		}
 	}
 	for face := from; face <= to && l.active >= 0; face++ {
 		active, plain := l.activeAt(face), l.conductances[0][face]

@@ -35,6 +35,7 @@ var (
 	growthShare  = 1.0
 	cellsPerEddy = 5.0 // across the smallest that the shear allows
 	cellsPerSpan = 6.0 // over a field's range
+	cellsPerWall = 6.0 // the same for a field with walls, whose steepest part is straight
 	cellsPerLine = 48.0
 	finestShare  = 0.1 // of the finest scale
 	grading      = 0.3 // the most that the allowed width changes for each unit of y
@@ -58,9 +59,12 @@ func newMesher(p *physics) mesher {
 		m.eddyLimit = math.Inf(1)
 	}
 	for field := range p.fields {
-		perStep := 0.0
+		perStep, cells := 0.0, cellsPerSpan
+		if p.Field(field).HasWall() {
+			cells = cellsPerWall
+		}
 		if span := p.outline.Span(field); span > 0 {
-			perStep = cellsPerSpan * resolution / model.ToDigits(span, 2)
+			perStep = cells * resolution / model.ToDigits(span, 2)
 		}
 		m.perStep = append(m.perStep, perStep*perStep)
 	}

@@ -44,7 +44,11 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 		return nil, to
 	}
 	viscous := s.line.viscous()
-	rate := s.line.C * s.line.gain * (2.0 / 3) * total / (math.Sqrt(viscous) * s.line.leastSpeed)
+	perWeight := (2.0 / 3) / math.Sqrt(viscous)
+	if s.line.isSpatial {
+		perWeight = 1 / s.line.leastSpeed
+	}
+	rate := s.line.C * s.line.gain * perWeight * total
 	for s.patience < rate*(to-from) {
 		from += s.patience / rate
 		s.restart()

@@ -14,31 +14,44 @@ import (
 //
 // where the reach is the least length over which the slowest fluid has as much mass as those cells.
 
-// findReaches works out those that the cells in [from, to) bear on.
+// findReaches works out those that the cells in [from, to) bear on, and the faces' laws and scales.
 func (l *line) findReaches(from, to int) {
 	if !l.isSpatial {
 		return
 	}
 	const cells = fewestFaces - 1
 	from, to = max(from-cells, 0), min(to+cells, l.count())
-	l.scratch[0] = resized(l.scratch[0], to-from+fewestFaces)
-	runs := l.scratch[0] // the mass of that many cells, below each face from the first on
-	for i := range runs {
-		runs[i] = math.MaxFloat32
+	// These are the mass and the width of that many cells, below each face from the first on.
+	masses, widths := resized(l.scratch[0], to-from+fewestFaces), resized(l.scratch[1], to-from+fewestFaces)
+	l.scratch = [2][]float64{masses, widths}
+	for i := range masses {
+		masses[i], widths[i] = math.MaxFloat32, math.MaxFloat32
 		if end := from + i; end >= cells && end <= l.count() {
 			m := (*[cells]float64)(l.mass[end-cells:])
-			runs[i] = m[0] + m[1] + m[2] + m[3] + m[4]
+			masses[i], widths[i] = m[0]+m[1]+m[2]+m[3]+m[4], l.faces[end]-l.faces[end-cells]
 		}
 	}
+	slideLeast(masses)
+	slideLeast(widths)
+
 	perMass := 1 / (l.leastSpeed * l.mostDensity)
 	for face := from; face <= to; face++ {
-		r := (*[fewestFaces]float64)(runs[face-from:])
-		volume := least(least(least(r[0], r[1]), least(r[2], r[3])), least(r[4], r[5])) * perMass
-		l.reach[face] = volume
+		reach := masses[face-from] * perMass
 		if y := l.faces[face]; l.geometry == model.Round { // an eddy has most volume if it goes outwards
-			l.reach[face] = 2 * volume / (math.Abs(y) + math.Sqrt(y*y+2*volume))
+			reach = 2 * reach / (math.Abs(y) + math.Sqrt(y*y+2*reach))
 		}
+		l.reach[face], l.shortest[face] = reach, widths[face-from]
+		l.weightScale[face] = l.sizeLawOf(face).total()
+	}
+}
 
+// slideLeast replaces each value by the least of it and the five after it.
+func slideLeast(values []float64) {
+	for i := range len(values) - 1 {
+		values[i] = least(values[i], values[i+1])
+	}
+	for i := range len(values) - 5 {
+		values[i] = least(least(values[i], values[i+2]), values[i+4])
 	}
 }
 
@@ -46,51 +59,38 @@ func (l *line) mostSlowness(face int, size float64) float64 {
 	return least(1, size/l.reach[face]) / l.leastSpeed
 }
 
-// sizeLaw is a density of sizes that lies above min(1, ℓ/reach)/ℓ². From the least size it goes as 1/ℓ for
-// some octaves, and then as 1/ℓ².
+// sizeLaw is a density of sizes that lies above min(1, ℓ/reach)/ℓ². From the shortest eddy it goes as 1/ℓ
+// for some octaves, and then as 1/ℓ².
 type sizeLaw struct {
-	least        float64
 	octaves      int
 	octave, tail float64 // the integrals over one of those, and over the rest
 }
 
-func (l *line) sizeLawOf(face int, viscous float64) sizeLaw {
-	law := sizeLaw{least: math.Sqrt(viscous * l.gap[face] / (l.jump[face] + tiny)), octave: math.Ln2 / l.reach[face]}
-	if law.least < l.reach[face] {
-		law.octaves = 1 + int((math.Float64bits(l.reach[face])-math.Float64bits(law.least))>>52) // 1 + ⌊log₂ of their ratio⌋
-	}
-	law.tail = 1 / (law.least * float64(int64(1)<<law.octaves))
-	return law
-}
+func (law sizeLaw) total() float64 { return float64(law.octaves)*law.octave + law.tail }
 
-// weighBySlowness replaces the weights of the faces in [from, to), and returns their sum.
-func (l *line) weighBySlowness(from, to int) (total float64) {
-	viscous := l.viscous()
-	unit := 1.5 * math.Sqrt(viscous) // of the usual weights
-	for face := from; face < to; face++ {
-		law := l.sizeLawOf(face, viscous)
-		l.weight[face] = unit * l.jump[face] * (float64(law.octaves)*law.octave + law.tail)
-		total += l.weight[face]
-	}
-	return total
+func (l *line) sizeLawOf(face int) sizeLaw {
+	// The difference of two numbers' bits holds the whole part of the logarithm of their ratio.
+	reach, shortest := l.reach[face], l.shortest[face]
+	octaves := max(0, 1+(int64(math.Float64bits(reach))-int64(math.Float64bits(shortest)))>>52)
+	return sizeLaw{octaves: int(octaves), octave: math.Ln2 / reach, tail: 1 / (shortest * float64(int64(1)<<octaves))}
 }
 
 // drawSlowSize draws from a face's law, and thins that to its term of the bound. A size that it drops is infinite.
 func (s *sampler) drawSlowSize(face int, viscous float64) float64 {
-	law, reach := s.line.sizeLawOf(face, viscous), s.line.reach[face]
-	inOctaves := float64(law.octaves) * law.octave
-	size, kept := 0.0, 1.0
-	if pick := s.uniform() * (inOctaves + law.tail); pick < inOctaves {
+	l := s.line
+	law, size, kept := l.sizeLawOf(face), 0.0, 1.0
+	if octave := int(s.uniform() * law.total() / law.octave); octave < law.octaves {
 		within := 1 + s.uniform()
 		for s.uniform()*within > 1 {
 			within = 1 + s.uniform()
 		}
-		size = law.least * float64(int64(1)<<int(pick/law.octave)) * within
-		kept = least(1, reach/size)
+		size = l.shortest[face] * float64(int64(1)<<octave) * within
+		kept = least(1, l.reach[face]/size)
 	} else {
 		size = 1 / (law.tail * s.uniform())
 	}
-	if s.uniform() >= kept*(1-law.least*law.least/(size*size)) {
+	whole := l.jump[face] * size * size
+	if s.uniform()*whole >= kept*(whole-viscous*l.gap[face]) {
 		return math.Inf(1)
 	}
 	return size

@@ -30,7 +30,7 @@ func (e *Engine) Begin(last *model.State) {
 // initialCells samples the initial profiles finely, and merges cells where they are smooth. It is
 // stricter than the mesher is later, so that a laminar start is accurate.
 func (e *Engine) initialCells() *cells {
-	const fewest, most, perThickness, strictness = 512, 1 << 17, 256, 4
+	const fewest, most, perThickness, strictness = 512, 1 << 17, 256, 3
 	count := math.Ceil(min(most, max(fewest, e.Resolution*perThickness*e.Length/e.Flow.Thickness())) / 2)
 	faces := model.Grid{Points: 2*int(count) + 1, Length: e.Length}.Y()
 	for _, corner := range e.Corners {

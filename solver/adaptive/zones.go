@@ -206,10 +206,8 @@ func (z *zones) weigh(from, to int) {
 		if l.Components > 2 {
 			w = l.values[2][low-1:]
 		}
-		total := kernel.Weigh(l.weight[low:high], l.jump[low:], l.weightScale[low:], l.values[0][low-1:], l.values[1][low-1:], w)
-		if l.isSpatial {
-			total = l.weighBySlowness(low, high)
-		}
+		u, v := l.values[0][low-1:], l.values[1][low-1:]
+		total := kernel.Weigh(l.weight[low:high], l.jump[low:], l.weightScale[low:], u, v, w, l.isSpatial)
 		l.weight[0], l.weight[l.count()] = 0, 0
 		z.all[i].weight = positivePart(total - l.weight[first] - l.weight[end])
 	}

@@ -27,6 +27,9 @@ func knobs() {
 	cellsPerZone = int(env("CPZ", 32))
 	stepsPerRemeshing = int(env("SPR", 32))
 	ticksPerRound = env("TPR", 8)
+	compression = env("COMP", .577)
+	cellsPerWall = env("CPW", 6)
+	oversize = env("OVER", 1.6)
 	runt = env("RUNT", runt)
 	grading = env("GRAD", grading)
 }
@@ -119,4 +122,35 @@ func TestZJet(t *testing.T) {
 	}
 	b := e.Budget()
 	fmt.Println(s.Steps, b.Mass-b.MassEntered-b0.Mass, b.Content[0]-b.Entered[0]-b0.Content[0], b.Merged[0]/b.Dissipated[0], l.Tally.Failure)
+}
+
+func TestZMerged(t *testing.T) {
+	knobs()
+	j := short(flows.NewRoundJet(), 0.75)
+	ch := short(channel(590), 150)
+	for _, k := range []struct {
+		n    string
+		c    model.Case
+		reps int
+	}{
+		{"rj", j, 1}, {"rjdye", with(roundJet(), dye(roundJet(), 0, 1)), 2}, {"pj", with(planeJet(), dye(planeJet(), 0, 1)), 20}, {"ch", ch, 1}, {"chsc", with(channel(395), heat(1, model.Walls(-1, 1))), 1},
+		{"sc30", with(channel(180), heat(30, model.Walls(-1, 1))), 1},
+	} {
+		t0 := time.Now()
+		var m, d [5]float64
+		cells := 0.0
+		for i := range k.reps {
+			e, l := begin(t, k.c, i)
+			e.Advance(l, e.TotalSteps())
+			b := e.Budget()
+			for f := range b.Merged {
+				m[f] += b.Merged[f]
+				d[f] += b.Dissipated[f]
+			}
+			cells = float64(l.Tally.Cells) / float64(e.TotalSteps())
+		}
+		f := k.c.Components
+		fmt.Printf("%s %.2fs n%.0f %.1f/%.1f%% | ", k.n, time.Since(t0).Seconds(), cells, 100*m[0]/d[0], 100*m[f]/(d[f]+1e-300))
+	}
+	fmt.Println()
 }

@@ -154,13 +154,13 @@ func Exchange(r *Run, cells int) {
 }
 
 // Weigh is weighPlain likewise, for one face or more.
-func Weigh(weight, jump, scale, u, v, w []float64) float64 {
+func Weigh(weight, jump, scale, u, v, w []float64, isLinear bool) float64 {
 	switch n := len(weight); {
 	case vector.Active == vector.Plain:
-		return weighPlain(weight, jump, scale, u, v, w)
+		return weighPlain(weight, jump, scale, u, v, w, isLinear)
 	case w == nil:
-		return weigh2AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], nil, n)
+		return weigh2AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], nil, n, isLinear)
 	default:
-		return weigh3AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], &w[0], n)
+		return weigh3AVX2(&weight[0], &jump[0], &scale[0], &u[0], &v[0], &w[0], n, isLinear)
 	}
 }

@@ -81,7 +81,7 @@ func exchange3AVX2(u *float64, v *float64, w *float64, conductance *float64, inv
 func exchange3LoseAVX2(u *float64, v *float64, w *float64, conductance *float64, inverseMass *float64, volume *float64, lost *float64, n int, factor float64, push float64, lower *[3]float64, upper *[3]float64)
 
 //go:noescape
-func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int, isLinear bool) (total float64)
 
 //go:noescape
-func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int, isLinear bool) (total float64)

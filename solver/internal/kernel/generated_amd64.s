@@ -1488,9 +1488,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+// func weigh2AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int, isLinear bool) (total float64)
 // Requires: AVX, CMOV, SSE2
-TEXT ·weigh2AVX2(SB), NOSPLIT, $0-64
+TEXT ·weigh2AVX2(SB), NOSPLIT, $0-72
 	MOVQ   n+48(FP), AX
 	XORQ   CX, CX
 	VXORPD Y0, Y0, Y0
@@ -1501,23 +1501,27 @@ TEXT ·weigh2AVX2(SB), NOSPLIT, $0-64
 	MOVQ   v+32(FP), R8
 
 loop:
-	LEAQ         tailMasks<>+0(SB), R9
-	MOVQ         $0x00000005, R10
-	CMPQ         AX, R10
-	CMOVQLT      AX, R10
-	NEGQ         R10
-	VMOVUPS      64(R9)(R10*8), Y1
-	VMOVUPS      8(DI)(CX*1), Y2
-	VSUBPD       (DI)(CX*1), Y2, Y2
-	VMULPD       Y2, Y2, Y2
-	VMOVUPS      8(R8)(CX*1), Y3
-	VSUBPD       (R8)(CX*1), Y3, Y3
-	VMULPD       Y3, Y3, Y3
-	VADDPD       Y3, Y2, Y2
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y2, Y3
-	VMULPD       (SI)(CX*1), Y2, Y4
-	VMULPD       Y4, Y3, Y3
+	LEAQ    tailMasks<>+0(SB), R9
+	MOVQ    $0x00000005, R10
+	CMPQ    AX, R10
+	CMOVQLT AX, R10
+	NEGQ    R10
+	VMOVUPS 64(R9)(R10*8), Y1
+	VMOVUPS 8(DI)(CX*1), Y2
+	VSUBPD  (DI)(CX*1), Y2, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPS 8(R8)(CX*1), Y3
+	VSUBPD  (R8)(CX*1), Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VSQRTPD Y2, Y2
+	VMULPD  (SI)(CX*1), Y2, Y3
+	CMPB    isLinear+56(FP), $0x00
+	JNE     weighed
+	VSQRTPD Y2, Y4
+	VMULPD  Y4, Y3, Y3
+
+weighed:
 	VANDPD       Y1, Y3, Y4
 	VADDPD       Y4, Y0, Y0
 	VMOVUPS      (BX)(CX*1), Y4
@@ -1533,12 +1537,12 @@ loop:
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
 	VZEROUPPER
-	MOVSD        X1, total+56(FP)
+	MOVSD        X1, total+64(FP)
 	RET
 
-// func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int) (total float64)
+// func weigh3AVX2(weight *float64, jump *float64, scale *float64, u *float64, v *float64, w *float64, n int, isLinear bool) (total float64)
 // Requires: AVX, CMOV, SSE2
-TEXT ·weigh3AVX2(SB), NOSPLIT, $0-64
+TEXT ·weigh3AVX2(SB), NOSPLIT, $0-72
 	MOVQ   n+48(FP), AX
 	XORQ   CX, CX
 	VXORPD Y0, Y0, Y0
@@ -1550,27 +1554,31 @@ TEXT ·weigh3AVX2(SB), NOSPLIT, $0-64
 	MOVQ   w+40(FP), R9
 
 loop:
-	LEAQ         tailMasks<>+0(SB), R10
-	MOVQ         $0x00000005, R11
-	CMPQ         AX, R11
-	CMOVQLT      AX, R11
-	NEGQ         R11
-	VMOVUPS      64(R10)(R11*8), Y1
-	VMOVUPS      8(DI)(CX*1), Y2
-	VSUBPD       (DI)(CX*1), Y2, Y2
-	VMULPD       Y2, Y2, Y2
-	VMOVUPS      8(R8)(CX*1), Y3
-	VSUBPD       (R8)(CX*1), Y3, Y3
-	VMULPD       Y3, Y3, Y3
-	VADDPD       Y3, Y2, Y2
-	VMOVUPS      8(R9)(CX*1), Y3
-	VSUBPD       (R9)(CX*1), Y3, Y3
-	VMULPD       Y3, Y3, Y3
-	VADDPD       Y3, Y2, Y2
-	VSQRTPD      Y2, Y2
-	VSQRTPD      Y2, Y3
-	VMULPD       (SI)(CX*1), Y2, Y4
-	VMULPD       Y4, Y3, Y3
+	LEAQ    tailMasks<>+0(SB), R10
+	MOVQ    $0x00000005, R11
+	CMPQ    AX, R11
+	CMOVQLT AX, R11
+	NEGQ    R11
+	VMOVUPS 64(R10)(R11*8), Y1
+	VMOVUPS 8(DI)(CX*1), Y2
+	VSUBPD  (DI)(CX*1), Y2, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPS 8(R8)(CX*1), Y3
+	VSUBPD  (R8)(CX*1), Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VMOVUPS 8(R9)(CX*1), Y3
+	VSUBPD  (R9)(CX*1), Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	VSQRTPD Y2, Y2
+	VMULPD  (SI)(CX*1), Y2, Y3
+	CMPB    isLinear+56(FP), $0x00
+	JNE     weighed
+	VSQRTPD Y2, Y4
+	VMULPD  Y4, Y3, Y3
+
+weighed:
 	VANDPD       Y1, Y3, Y4
 	VADDPD       Y4, Y0, Y0
 	VMOVUPS      (BX)(CX*1), Y4
@@ -1586,5 +1594,5 @@ loop:
 	VADDPD       X0, X1, X1
 	VHADDPD      X1, X1, X1
 	VZEROUPPER
-	MOVSD        X1, total+56(FP)
+	MOVSD        X1, total+64(FP)
 	RET

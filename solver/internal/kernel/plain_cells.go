@@ -48,8 +48,8 @@ func exchangePlain(r *Run, cells int) {
 }
 
 // weighPlain sets each jump to the size of the difference between two successive vectors (u, v, w), and its
-// weight to jump^(3/2)·scale. It returns the sum of the weights. Without a third component w is nil.
-func weighPlain(weight, jump, scale, u, v, w []float64) float64 {
+// weight to scale·jump^(3/2), or to scale·jump. It returns the sum of the weights. Without a third component w is nil.
+func weighPlain(weight, jump, scale, u, v, w []float64, isLinear bool) float64 {
 	var sums [4]float64 // as a vector has them
 	for i := range weight {
 		du, dv := u[i+1]-u[i], v[i+1]-v[i]
@@ -58,7 +58,10 @@ func weighPlain(weight, jump, scale, u, v, w []float64) float64 {
 			square += float64((w[i+1] - w[i]) * (w[i+1] - w[i]))
 		}
 		jump[i] = math.Sqrt(square)
-		weight[i] = float64(float64(jump[i]*scale[i]) * math.Sqrt(jump[i]))
+		weight[i] = float64(jump[i] * scale[i])
+		if !isLinear {
+			weight[i] = float64(weight[i] * math.Sqrt(jump[i]))
+		}
 		sums[i%4] += weight[i]
 	}
 	return (sums[0] + sums[2]) + (sums[1] + sums[3])
