@@ -170,7 +170,7 @@ func (e *eddy) mapCells(dst, src *cells) {
 }
 
 // compression is 1/√3, the factor of an allowed size in an eddy.
-var compression = 0.577
+var compression = 0.5
 
 func (e *eddy) mapValues(dst, src []float64, amplitude float64) {
 	for i, value := range src {

@@ -65,7 +65,7 @@ func (e *Engine) Budget() Budget { return e.line.balance() }
 
 // ticksPerRound is how many steps of the fastest zone may pass before the whole line is brought to one
 // time. That is needed only to solve for stiff fields, and to let the cells' widths follow their density.
-var ticksPerRound = 8.0
+var ticksPerRound = 16.0
 
 func (e *Engine) takeStep() {
 	e.now = 0

@@ -32,9 +32,9 @@ type mesher struct {
 
 // The mesher's constants at a resolution of 1. docs/adaptive.md has the studies behind them.
 var (
-	growthShare  = 1.0
+	growthShare  = 0.8
 	cellsPerEddy = 5.0 // across the smallest that the shear allows
-	cellsPerSpan = 6.0 // over a field's range
+	cellsPerSpan = 20.0 // over a field's range
 	cellsPerWall = 6.0 // the same for a field with walls, whose steepest part is straight
 	cellsPerLine = 48.0
 	finestShare  = 0.1 // of the finest scale

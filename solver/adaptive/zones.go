@@ -38,7 +38,7 @@ type zone struct {
 var (
 	// cellsPerZone is large enough to repay the cost of a zone's step, and small enough to follow the scales.
 	cellsPerZone      = 32
-	stepsPerRemeshing = 32
+	stepsPerRemeshing = 64
 )
 
 func (z *zones) count() int { return len(z.all) - 1 }
