@@ -45,7 +45,7 @@ type Pipe struct{ ReTau float64 }
 func NewPipe(reTau float64) model.Case {
 	c := NewAdaptiveChannel(reTau)
 	c.Flow = Pipe{ReTau: reTau}
-	c.C, c.Z, c.Alpha, c.MaxSize = 6, 400, 2.0/3, 0.5
+	c.C, c.Z, c.Alpha, c.MaxSize = 6.4, 400, 2.0/3, 0.5
 	return c
 }
 
