@@ -169,9 +169,6 @@ func (e *eddy) mapCells(dst, src *cells) {
 	dst.faces[e.first+2*len(e.parts)] = e.to - e.length()/3
 }
 
-// compression is 1/√3, the factor of an allowed size in an eddy.
-var compression = 0.5
-
 func (e *eddy) mapValues(dst, src []float64, amplitude float64) {
 	for i, value := range src {
 		for k, place := range e.copiesOf(i) {

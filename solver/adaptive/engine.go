@@ -63,34 +63,48 @@ func (e *Engine) Stride() int { return 1 }
 // Budget is that of the realization since it began or was restored.
 func (e *Engine) Budget() Budget { return e.line.balance() }
 
-// ticksPerRound is how many steps of the fastest zone may pass before the whole line is brought to one
-// time. That is needed only to solve for stiff fields, and to let the cells' widths follow their density.
-var ticksPerRound = 16.0
+// roundLength is how long the zones may run before the whole line is brought to one time. That is needed
+// only to solve for stiff fields, and to let the cells' widths follow their density.
+func (e *Engine) roundLength() float64 {
+	const ticksIfStiff, ticksIfMoving = 8, 16
+	switch {
+	case e.stiff != nil:
+		return ticksIfStiff * e.zones.tick
+	case e.isMoving:
+		return ticksIfMoving * e.zones.tick
+	}
+	return math.Inf(1)
+}
 
 func (e *Engine) takeStep() {
 	e.now = 0
 	e.sampler.restart()
+	e.mesher.setSteps(&e.line.cells, 1)
 	e.zones.arrange(e.now)
 	for e.now < e.TimeStep && !e.line.hasFailed() {
-		began, end := e.now, e.TimeStep
-		if e.isMoving || e.stiff != nil {
-			end = min(end, e.now+ticksPerRound*e.zones.tick)
-		}
-		e.runTo(end)
+		began := e.now
+		e.runTo(min(e.TimeStep, e.now+e.roundLength()))
 		e.zones.advance(0, e.zones.count(), e.now)
 		e.line.solveStiff(e.now - began)
-		switch {
-		case e.now == e.TimeStep:
-			e.renew()
-		case e.isMoving:
-			e.line.move()
-			e.zones.refresh()
-		default:
-			e.zones.weigh(0, e.zones.count())
-		}
+		e.endRound()
 	}
 	e.step++
 	e.line.tally.Cells += int64(e.line.count())
+}
+
+func (e *Engine) endRound() {
+	switch {
+	case e.now == e.TimeStep:
+		e.renew()
+	case e.line.endsHaveStrayed():
+		e.renew()
+		e.zones.arrange(e.now)
+	case e.isMoving:
+		e.line.move()
+		e.zones.refresh()
+	default:
+		e.zones.weigh(0, e.zones.count())
+	}
 }
 
 // runTo takes the eddies and the zones' steps in the order of their times.
@@ -113,7 +127,6 @@ func (e *Engine) elapsed() float64 { return float64(e.step) * e.TimeStep }
 
 // stepDueZones advances those that could not wait for another tick.
 func (e *Engine) stepDueZones() {
-
 	for z := 0; z < e.zones.count(); z++ {
 		if !e.zones.isDue(z, e.now) {
 			continue

@@ -122,14 +122,6 @@ func (l *line) relax(from, to int, time float64) {
 	}
 }
 
-// conductivity is over that where the active scalar is 1.
-func (l *line) conductivity(conductor int, active float64) float64 {
-	if conductor == activeConductor {
-		return model.Power(active, l.exponents.Conductivity)
-	}
-	return model.Power(active, l.exponents.Viscosity)
-}
-
 // describeAll begins afresh, as a step does.
 func (l *line) describeAll() {
 	l.extremes = extremes{leastViscosity: math.Inf(1), leastSpeed: math.Inf(1)}

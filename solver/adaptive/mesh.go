@@ -2,6 +2,7 @@ package adaptive
 
 import (
 	"math"
+	"slices"
 
 	"eddyline/solver/model"
 )
@@ -10,14 +11,15 @@ import (
 // times √(mass/volume), so cells of one size take equally long to diffuse.
 //
 // Merging mixes, which must stay a small part of what diffusion does. So the square of the allowed size
-// grows only as the diffusivity times the time, and each eddy takes two thirds of it away. That alone
+// grows only as the diffusivity times the time, and each eddy halves the size. That alone
 // follows the Kolmogorov and Batchelor scales. Further limits serve where no eddy has been yet.
 type mesher struct {
 	*physics
-	growth    float64   // that fraction
+	growth    float64   // of the square of an allowed size, over the diffusivity
 	widest    float64   // of any cell
 	smallest  float64   // of any allowed size
 	eddyLimit float64   // on width⁴·shear²/ν², which gives the smallest eddy enough cells
+	spans     []float64 // that the fields are expected to have
 	perStep   []float64 // of each field: one over the square of the most that a cell may span of it
 
 	pieces *cells // what the last merging began with
@@ -31,22 +33,24 @@ type mesher struct {
 }
 
 // The mesher's constants at a resolution of 1. docs/adaptive.md has the studies behind them.
-var (
-	growthShare  = 0.8
+const (
+	growthShare  = 0.8 // of the diffusivity, at which the square of an allowed size grows
+	compression  = 0.5 // the factor on that size in an eddy
 	cellsPerEddy = 5.0 // across the smallest that the shear allows
-	cellsPerSpan = 20.0 // over a field's range
-	cellsPerWall = 6.0 // the same for a field with walls, whose steepest part is straight
 	cellsPerLine = 48.0
 	finestShare  = 0.1 // of the finest scale
-	grading      = 0.3 // the most that the allowed width changes for each unit of y
-	runt         = 0.5 // of its allowed width: such a cell joins the next, as it would shorten the steps
+	grading      = 0.3 // the most that the allowed size changes over a unit of size
+	runt         = 0.5 // of its allowed size: such a cell joins the next, as it would shorten the steps
 	oversize     = 1.6 // of it: such a cell is split
+
+	// These are cells over a field's range. One with walls needs fewer, as its steepest part is straight.
+	cellsIfFree, cellsOfWalledScalar, cellsOfWalledVelocity = 20.0, 12.0, 6.0
 )
 
 func newMesher(p *physics) mesher {
 	resolution := p.Resolution
 	m := mesher{physics: p, growth: growthShare / (resolution * resolution), widest: p.Length / cellsPerLine / resolution}
-	finest := min(p.outline.FinestScale(), p.Flow.Thickness()/cellsPerSpan, p.Length/cellsPerLine)
+	finest := min(p.outline.FinestScale(), p.Flow.Thickness()/cellsIfFree, p.Length/cellsPerLine)
 	if p.isSpatial {
 		finest *= math.Sqrt(p.Flow.Scale())
 	}
@@ -58,17 +62,30 @@ func newMesher(p *physics) mesher {
 	if p.C == 0 {
 		m.eddyLimit = math.Inf(1)
 	}
+	m.perStep = make([]float64, len(p.fields))
 	for field := range p.fields {
-		perStep, cells := 0.0, cellsPerSpan
-		if p.Field(field).HasWall() {
-			cells = cellsPerWall
-		}
-		if span := p.outline.Span(field); span > 0 {
-			perStep = cells * resolution / model.ToDigits(span, 2)
-		}
-		m.perStep = append(m.perStep, perStep*perStep)
+		m.spans = append(m.spans, model.ToDigits(p.outline.Span(field), 2))
 	}
 	return m
+}
+
+// setSteps goes by the fields' expected spans or, where they have far less, by what they have now. A strictness
+// above 1 asks for so many times the cells.
+func (m *mesher) setSteps(c *cells, strictness float64) {
+	for field, values := range c.values {
+		cells := cellsIfFree
+		if f := m.Field(field); f.HasWall() && f.IsVelocity {
+			cells = cellsOfWalledVelocity
+		} else if f.HasWall() {
+			cells = cellsOfWalledScalar
+		}
+		m.perStep[field] = 0
+		if span := m.spans[field]; span > 0 {
+			present := append(m.Field(field).Values(model.FixedValue), slices.Min(values), slices.Max(values))
+			perStep := strictness * cells * m.Resolution / min(span, max(2*model.Spread(present), span/100))
+			m.perStep[field] = perStep * perStep
+		}
+	}
 }
 
 // remesh returns the new cells, which its next call overwrites. It lowers the allowed sizes of the old
@@ -104,9 +121,9 @@ func (m *mesher) limit(c *cells) {
 	clear(m.steep)
 	for field, u := range c.values {
 		if field < m.Components {
-			addSquaredJumps(m.shear, u, 1)
+			addSquaredJumps(m.shear, u)
 		} else {
-			addSquaredJumps(m.steep, u, m.perStep[field])
+			raiseToSquaredJumps(m.steep, u, m.perStep[field])
 		}
 	}
 	for face := 1; face < c.count(); face++ {
@@ -116,17 +133,24 @@ func (m *mesher) limit(c *cells) {
 	m.limitAtWall(c, model.Upper, c.count()-1, c.faces[c.count()])
 }
 
-func addSquaredJumps(sums, u []float64, factor float64) {
+func addSquaredJumps(sums, u []float64) {
 	for face := 1; face < len(u); face++ {
 		jump := u[face] - u[face-1]
-		sums[face] += factor * jump * jump
+		sums[face] += jump * jump
+	}
+}
+
+func raiseToSquaredJumps(highest, u []float64, factor float64) {
+	for face := 1; face < len(u); face++ {
+		jump := u[face] - u[face-1]
+		highest[face] = most(highest[face], factor*jump*jump)
 	}
 }
 
 // limitCells takes the squared jumps of the velocity, and of the scalars in steps, over the distance between two.
 func (m *mesher) limitCells(c *cells, below, above int, shear, steep, distance float64) {
 	viscous := c.viscosity[below] * distance
-	square := least(viscous*math.Sqrt(m.eddyLimit/(shear+tiny)), distance*distance/(steep+shear*m.perStep[0]+tiny))
+	square := least(viscous*math.Sqrt(m.eddyLimit/(shear+tiny)), distance*distance/(most(steep, shear*m.perStep[0])+tiny))
 	size := math.Sqrt(square) * most(m.roots[below], m.roots[above])
 	c.allowed[below], c.allowed[above] = least(c.allowed[below], size), least(c.allowed[above], size)
 }
@@ -145,7 +169,7 @@ func (m *mesher) limitAtWall(c *cells, side, cell int, face float64) {
 		if field < m.Components {
 			shear += jump * jump
 		} else {
-			steep += m.perStep[field] * jump * jump
+			steep = max(steep, m.perStep[field]*jump*jump)
 		}
 	}
 	m.limitCells(c, cell, cell, shear, steep, c.width(cell)/2)

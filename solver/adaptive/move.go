@@ -1,6 +1,7 @@
 package adaptive
 
 import (
+	"math"
 	"slices"
 
 	"eddyline/solver/model"
@@ -13,7 +14,7 @@ import (
 // at the wall or at y = 0 stays where it is, and the open ends move.
 func (l *line) move() {
 	switch {
-	case l.active >= 0 && !(slices.Min(l.values[l.active]) > 0):
+	case l.active >= 0 && !(slices.Min(l.values[l.active]) > l.leastActive):
 		l.fail(model.NotPositive)
 	case l.isSpatial && !(slices.Min(l.values[0]) > 0):
 		l.fail(model.NotForwards)
@@ -69,6 +70,13 @@ func (l *line) placeFaces(anchor int, below float64) {
 		volume -= l.volume[i-1] / l.pressure
 	}
 	l.faces[0] = l.geometry.Place(volume)
+}
+
+// endsHaveStrayed reports whether the line must be fitted before the step is over, as when a jet draws in
+// a slow stream.
+func (l *line) endsHaveStrayed() bool {
+	const most = 0.01 // of the length
+	return max(math.Abs(l.faces[0]+l.Length/2), math.Abs(l.faces[l.count()]-l.Length/2)) > most*l.Length
 }
 
 // fitEnds cuts or extends the line, so that it has its own length again.

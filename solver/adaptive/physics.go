@@ -11,8 +11,9 @@ type physics struct {
 	*model.Setup
 	outline *model.Setup // for scales, which must not depend on the nodes
 
-	exponents model.Exponents
-	active    int // the field that the properties follow, or −1
+	exponents   model.Exponents
+	active      int     // the field that the properties follow, or −1
+	leastActive float64 // below which that counts as having reached zero
 
 	fields  []field
 	groups  []group    // the fields that zones step
@@ -53,6 +54,9 @@ func newPhysics(setup *model.Setup) *physics {
 		active: setup.ActiveField(), slowest: setup.Viscosity,
 		isSpatial: setup.IsSpatial(), isMoving: setup.IsSpatial() || setup.ActiveField() >= 0,
 		floor: floorShare * slices.Max(outline.Initial()[0]),
+	}
+	if p.active >= 0 {
+		p.leastActive = 1e-3 * slices.Min(outline.Initial()[p.active])
 	}
 	for i := range setup.FieldCount() {
 		p.fields = append(p.fields, newField(setup, i))
@@ -101,12 +105,25 @@ func newField(setup *model.Setup, index int) field {
 	return f
 }
 
+// property stays finite until a scalar that has fallen too far is noticed.
+func (p *physics) property(active, exponent float64) float64 {
+	return model.Power(max(active, p.leastActive), exponent)
+}
+
+// conductivity is over that where the active scalar is 1.
+func (p *physics) conductivity(conductor int, active float64) float64 {
+	if conductor == activeConductor {
+		return p.property(active, p.exponents.Conductivity)
+	}
+	return p.property(active, p.exponents.Viscosity)
+}
+
 // densityOf is that of one of some cells, at the pressure of the start.
 func (p *physics) densityOf(c *cells, cell int) float64 {
 	if p.active < 0 {
 		return 1
 	}
-	return model.Power(c.values[p.active][cell], p.exponents.Density)
+	return p.property(c.values[p.active][cell], p.exponents.Density)
 }
 
 // massPerVolume is that density or, in a spatial flow, the density times u.

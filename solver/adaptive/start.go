@@ -42,9 +42,7 @@ func (e *Engine) initialCells() *cells {
 	fine := e.newCells(faces, func(field int, y float64) float64 { return e.Field(field).Initial(y) })
 
 	strict := newMesher(e.physics)
-	for field := range strict.perStep {
-		strict.perStep[field] *= strictness * strictness
-	}
+	strict.setSteps(fine, strictness)
 	return strict.remesh(fine, math.Inf(1), math.Inf(1))
 }
 
@@ -61,6 +59,7 @@ func (e *Engine) takeOver(last *model.State) *cells {
 	for i := range c.allowed {
 		c.allowed[i] = c.width(i) * math.Sqrt(e.line.pressure*e.massPerVolume(c, i)) / meanFill
 	}
+	e.mesher.setSteps(c, 1)
 	return e.mesher.remesh(c, math.Inf(1), math.Inf(1))
 }
 

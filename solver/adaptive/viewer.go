@@ -1,7 +1,6 @@
 package adaptive
 
 import (
-	"math"
 	"slices"
 
 	"eddyline/solver/model"
@@ -35,7 +34,7 @@ func newViewer(p *physics, shown *model.Line) viewer {
 func (v *viewer) show(l *line) {
 	v.interpolate(v.shown.Fields, v.y, l)
 	for j := range v.shown.Density {
-		v.shown.Density[j] = l.pressure * model.Power(v.shown.Fields[v.active][j], v.exponents.Density)
+		v.shown.Density[j] = l.pressure * v.property(v.shown.Fields[v.active][j], v.exponents.Density)
 	}
 	if v.shown.Even == nil {
 		return
@@ -48,7 +47,7 @@ func (v *viewer) show(l *line) {
 		v.shown.Slopes[j] = slope * slope
 		if v.active >= 0 {
 			active := v.shown.Even.Fields[v.active][j]
-			density := l.pressure * model.Power(active, v.exponents.Density)
+			density := l.pressure * v.property(active, v.exponents.Density)
 			v.shown.Slopes[j] *= l.conductivity(v.fields[condition].conductor, active) / density
 		}
 	}
@@ -184,6 +183,6 @@ func (t *total) upTo(y float64) (mass, content float64) {
 		t.content += t.cells.mass[t.cell] * (t.values[t.cell] - t.level)
 	}
 	lower := t.faces[t.cell]
-	part := t.cells.mass[t.cell] * t.volumeBetween(lower, math.Max(y, lower)) / t.volumeBetween(lower, t.faces[t.cell+1])
+	part := t.cells.mass[t.cell] * t.volumeBetween(lower, max(y, lower)) / t.volumeBetween(lower, t.faces[t.cell+1])
 	return t.mass + part, t.content + part*(t.values[t.cell]-t.level)
 }

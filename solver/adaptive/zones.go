@@ -35,7 +35,7 @@ type zone struct {
 	steps     int     // since then
 }
 
-var (
+const (
 	// cellsPerZone is large enough to repay the cost of a zone's step, and small enough to follow the scales.
 	cellsPerZone      = 32
 	stepsPerRemeshing = 64

@@ -19,20 +19,7 @@ func env(name string, d float64) float64 {
 	}
 	return d
 }
-func knobs() {
-	growthShare = env("GROW", growthShare)
-	cellsPerEddy = env("CPE", cellsPerEddy)
-	cellsPerSpan = env("CPS", cellsPerSpan)
-	cellsPerLine = env("CPL", cellsPerLine)
-	cellsPerZone = int(env("CPZ", 32))
-	stepsPerRemeshing = int(env("SPR", 64))
-	ticksPerRound = env("TPR", 16)
-	compression = env("COMP", .5)
-	cellsPerWall = env("CPW", 6)
-	oversize = env("OVER", 1.6)
-	runt = env("RUNT", runt)
-	grading = env("GRAD", grading)
-}
+func knobs() {}
 func TestZChannel(t *testing.T) {
 	knobs()
 	re := env("RE", 590)
@@ -126,15 +113,17 @@ func TestZJet(t *testing.T) {
 
 func TestZMerged(t *testing.T) {
 	knobs()
-	j := short(flows.NewRoundJet(), 0.75)
+
+	hs := with(planeJet(), dye(planeJet(), 0, 1))
+	hs.Scalars[0].Schmidt = 50
 	ch := short(channel(590), 150)
 	for _, k := range []struct {
 		n    string
 		c    model.Case
 		reps int
 	}{
-		{"rj", j, 1}, {"rjdye", with(roundJet(), dye(roundJet(), 0, 1)), 2}, {"pj", with(planeJet(), dye(planeJet(), 0, 1)), 20}, {"ch", ch, 1}, {"chsc", with(channel(395), heat(1, model.Walls(-1, 1))), 1},
-		{"sc30", with(channel(180), heat(30, model.Walls(-1, 1))), 1},
+		{"rjdye", with(roundJet(), dye(roundJet(), 0, 1)), 2}, {"pj", with(planeJet(), dye(planeJet(), 0, 1)), 20}, {"ch", ch, 1}, {"chsc", with(channel(395), heat(1, model.Walls(-1, 1))), 1},
+		{"sc5", with(channel(400), heat(5, model.Walls(-1, 1))), 1}, {"sc50", with(channel(400), heat(50, model.Walls(-1, 1))), 1}, {"sc1000", with(channel(180), heat(1000, model.Walls(-1, 1))), 1}, {"pj50", hs, 4}, {"src50", with(channel(400), heat(50, model.Walls(0, 0, model.Source{Rate: 1}))), 1},
 	} {
 		t0 := time.Now()
 		var m, d [5]float64

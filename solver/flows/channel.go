@@ -54,7 +54,7 @@ func NewChannel(reTau float64, points int) model.Case {
 // NewAdaptiveChannel returns those of the adaptive engine, which serve every Re_τ.
 func NewAdaptiveChannel(reTau float64) model.Case {
 	c := onAdaptive(NewChannel(reTau, shownBetweenWalls))
-	c.C, c.Z, c.Alpha, c.MaxSize = 4.9, 300, 1.0/6, 0.5
+	c.C, c.Z, c.Alpha, c.MaxSize = 5.3, 300, 1.0/6, 0.5
 	return c
 }
 

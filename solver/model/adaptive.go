@@ -65,7 +65,8 @@ func (s *Setup) ExpectedCells() float64 {
 func (s *Setup) adaptiveSteps() float64 {
 	const kolmogorovTimes = 12
 	_, kolmogorov := s.stirring()
-	step := kolmogorovTimes * kolmogorov * kolmogorov / s.Viscosity
+	// Finer cells shorten it, since a realization can pause only between two steps.
+	step := kolmogorovTimes * kolmogorov * kolmogorov / s.Viscosity / (math.Sqrt(s.HighestSchmidt()) * s.Resolution)
 	if s.traits.IsSpatial {
 		step *= slices.Max(s.initial[0])
 	}
@@ -142,8 +143,8 @@ func (s *Setup) checkForwards() error {
 	if !s.traits.IsSpatial {
 		return nil
 	}
-	if s.Walls() {
-		return errors.New("a flow that is marched in x cannot have walls")
+	if s.Walls() || !s.fields[0].Isolated() {
+		return errors.New("a flow that is marched in x cannot have walls, or a source of u")
 	}
 	if slowest := slices.Min(s.initial[0]); slowest <= leastShare*slices.Max(s.initial[0]) {
 		return fmt.Errorf("u starts as low as %.3g: %s", AsTyped(slowest-background*s.scales[0]), moveForwards)

@@ -96,3 +96,30 @@ func TestProductKernels(t *testing.T) {
 		})
 	})
 }
+
+func TestExchangeAndWeigh(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, count := rapid.IntRange(1, 20).Draw(t, "cells"), rapid.IntRange(1, 3).Draw(t, "fields")
+		isAccounted, isLinear := rapid.Bool().Draw(t, "accounted"), rapid.Bool().Draw(t, "linear")
+		var start [7][]float64
+		for i := range start {
+			start[i] = values(t, n+1+Slack)
+		}
+		sameOnEveryPath(t, func() []any {
+			rows := start
+			for i := range rows {
+				rows[i] = slices.Clone(rows[i])
+			}
+			r := Run{
+				Fields: [3][]float64(rows[:3]), Count: count, Conductance: rows[3], InverseMass: rows[4], Volume: rows[5],
+				Factor: 0.3, Push: 0.1, Lower: [3]float64{1, 2, 3}, Upper: [3]float64{-4, 5, 6},
+			}
+			w := rows[2]
+			if isAccounted {
+				r.Lost, w = rows[6], nil
+			}
+			Exchange(&r, n)
+			return []any{rows, Weigh(rows[3][:n], rows[4], rows[5], rows[0], rows[1], w, isLinear)}
+		})
+	})
+}
