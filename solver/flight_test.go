@@ -14,6 +14,7 @@ func TestPausedFlightHasTheSameBits(t *testing.T) {
 	cancel()
 	cases := releasedCases()
 	cases["samples"], cases["going on"] = gatheringChannel(), goingOn()
+	cases["pipe"], cases["hot jet"] = heatedPipe(), hotJet()
 	for name, c := range cases {
 		plan := mustPlan(t, c)
 		want := plan.NewSums(nil)
@@ -26,7 +27,7 @@ func TestPausedFlightHasTheSameBits(t *testing.T) {
 				flight.Fly(cancelled)
 			}
 			state := flight.State()
-			if c.Gathering.Samples == 0 && pauses%2 == 0 { // as an earlier release has stored it
+			if c.Gathering.Samples == 0 && !c.IsAdaptive() && pauses%2 == 0 { // as an earlier release has stored it
 				state.Sampled = nil
 			}
 			flight = newFlight()

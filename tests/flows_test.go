@@ -23,6 +23,18 @@ flow = {kind = "couette", reynolds = 1500, scalars = [{name = "heat", schmidt = 
 time = {end = 1500, spin_up = 750, snapshots = 10}
 ensemble.realizations = 100
 `,
+	"pipe": `
+flow = {kind = "pipe", re_tau = [100, 130], scalars = [{name = "heat", walls = [1, 1], source = 0.2, density_exponent = -1}]}
+grid.points = 65
+time = {end = 24, spin_up = 12, snapshots = 8}
+ensemble.realizations = 40
+`,
+	"round-jet": `
+flow = {kind = "round-jet", velocity = [1, 1.2], width = 0.02, co_flow = 0.02, scalars = [{name = "dye"}]}
+grid = {points = 101, length = 0.6}
+time = {end = 0.15, snapshots = 6}
+ensemble.realizations = 60
+`,
 	"mixing-layer": `
 flow = {kind = "mixing-layer", velocity = [5, 6], scalars = [{name = "dye", schmidt = 0.7}]}
 grid = {points = 301, length = 0.045}

@@ -36,6 +36,7 @@ func TestIntegrationPythonPackage(t *testing.T) {
 	for name, setting := range map[string]string{
 		"channel": "flow.re_tau=110", "couette": "flow.scalars.heat.schmidt=0.8",
 		"mixing-layer": "flow.velocity=5.5", "profile": "flow.viscosity=5e-5", "wake-flow": "flow.velocity=5.5",
+		"pipe": "flow.re_tau=110", "round-jet": "flow.velocity=1.1",
 	} {
 		b.writeFlow(name)
 		b.run("run %s.toml --out %[1]s --set evaluation.converged=0", name)
