@@ -66,7 +66,7 @@ func (e *Engine) Budget() Budget { return e.line.balance() }
 // roundLength is how long the zones may run before the whole line is brought to one time. That is needed
 // only to solve for stiff fields, and to let the cells' widths follow their density.
 func (e *Engine) roundLength() float64 {
-	const ticksIfStiff, ticksIfMoving = 8, 16
+	const ticksIfStiff = 8
 	switch {
 	case e.stiff != nil:
 		return ticksIfStiff * e.zones.tick
@@ -206,3 +206,5 @@ func (e *Engine) record(at *extent, signs [model.MaxComponents]int8) {
 		})
 	}
 }
+
+var ticksIfMoving = 16.0

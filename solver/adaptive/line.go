@@ -118,6 +118,9 @@ func (l *line) relax(from, to int, time float64) {
 			ofActive := l.fields[l.active].diffusivity * l.conductivity(activeConductor, l.values[l.active][i])
 			slowest = min(slowest*l.viscosity[i]*l.matter[i]/(l.volume[i]*l.Viscosity), ofActive)
 		}
+		if l.isMoving {
+			slowest *= l.mass[i] / l.volume[i]
+		}
 		l.allowed[i] = math.Sqrt(l.allowed[i]*l.allowed[i] + slowest*time)
 	}
 }
@@ -143,7 +146,12 @@ func (l *line) describe(from, to int) {
 
 	for face := from; face <= to; face++ {
 		below, above := l.faces[face]-l.faces[max(face-1, 0)], l.faces[min(face+1, l.count())]-l.faces[face]
-		l.conductances[0][face] = 2 * l.geometry.Area(l.faces[face]) / (below + above)
+		distance := (below + above) / 2
+		if l.isMoving && face > 0 && face < l.count() {
+			lower, upper := l.mass[face-1]*l.volume[face], l.mass[face]*l.volume[face-1] // in proportion to the densities
+			distance = (below*lower + above*upper) / (lower + upper)
+		}
+		l.conductances[0][face] = l.geometry.Area(l.faces[face]) / distance
 		l.gap[face] = least(below, above)
 		if !l.isSpatial {
 			l.weightScale[face] = 1 / math.Sqrt(l.gap[face]+tiny)

@@ -52,7 +52,7 @@ func newMesher(p *physics) mesher {
 	m := mesher{physics: p, growth: growthShare / (resolution * resolution), widest: p.Length / cellsPerLine / resolution}
 	finest := min(p.outline.FinestScale(), p.Flow.Thickness()/cellsIfFree, p.Length/cellsPerLine)
 	if p.isSpatial {
-		finest *= math.Sqrt(p.Flow.Scale())
+		finest *= p.Flow.Scale()
 	}
 	m.smallest = model.ToDigits(finestShare*finest, 2) / resolution
 
@@ -108,7 +108,7 @@ func (m *mesher) measure(c *cells) {
 	for i := range m.sizes {
 		m.roots[i] = 1
 		if m.isMoving && c.mass[i] > 0 {
-			m.roots[i] = math.Sqrt(c.mass[i] / c.volumeBetween(c.faces[i], c.faces[i+1]))
+			m.roots[i] = c.mass[i] / c.volumeBetween(c.faces[i], c.faces[i+1])
 		}
 		m.sizes[i] = c.width(i) * m.roots[i]
 	}
@@ -127,7 +127,7 @@ func (m *mesher) limit(c *cells) {
 		}
 	}
 	for face := 1; face < c.count(); face++ {
-		m.limitCells(c, face-1, face, m.shear[face], m.steep[face], (c.faces[face+1]-c.faces[face-1])/2)
+		m.limitCells(c, face-1, face, m.shear[face], m.steep[face], (m.sizes[face-1]+m.sizes[face])/(m.roots[face-1]+m.roots[face]))
 	}
 	m.limitAtWall(c, model.Lower, 0, c.faces[0])
 	m.limitAtWall(c, model.Upper, c.count()-1, c.faces[c.count()])
@@ -151,7 +151,7 @@ func raiseToSquaredJumps(highest, u []float64, factor float64) {
 func (m *mesher) limitCells(c *cells, below, above int, shear, steep, distance float64) {
 	viscous := c.viscosity[below] * distance
 	square := least(viscous*math.Sqrt(m.eddyLimit/(shear+tiny)), distance*distance/(most(steep, shear*m.perStep[0])+tiny))
-	size := math.Sqrt(square) * most(m.roots[below], m.roots[above])
+	size := math.Sqrt(square) * (m.roots[below] + m.roots[above]) / 2
 	c.allowed[below], c.allowed[above] = least(c.allowed[below], size), least(c.allowed[above], size)
 }
 

@@ -57,7 +57,7 @@ func (e *Engine) takeOver(last *model.State) *cells {
 		return e.Field(field).Initial(y)
 	})
 	for i := range c.allowed {
-		c.allowed[i] = c.width(i) * math.Sqrt(e.line.pressure*e.massPerVolume(c, i)) / meanFill
+		c.allowed[i] = c.width(i) * e.line.pressure * e.massPerVolume(c, i) / meanFill
 	}
 	e.mesher.setSteps(c, 1)
 	return e.mesher.remesh(c, math.Inf(1), math.Inf(1))

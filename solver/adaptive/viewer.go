@@ -66,6 +66,13 @@ func (v *viewer) interpolate(dst [][]float64, places []float64, l *line) {
 		for j, b := range v.brackets {
 			low, high := l.valueAt(field, b.below), l.valueAt(field, b.below+1)
 			values[j] = low + l.bend(field, b)*(high-low)
+			if l.isSpatial {
+				cell := min(max(b.below, 0), l.count()-1)
+				if places[j] > l.faces[cell+1] && cell < l.count()-1 {
+					cell++
+				}
+				values[j] = l.values[field][cell] + l.slope(field, cell)*(places[j]-l.middle(cell))
+			}
 		}
 		v.Field(field).Hold(values)
 	}

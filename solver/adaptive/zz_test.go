@@ -143,3 +143,44 @@ func TestZMerged(t *testing.T) {
 	}
 	fmt.Println()
 }
+
+func TestZConv(t *testing.T) {
+	ticksIfMoving = env("TPR", 16)
+	c := short(flows.NewRoundJet(), 0.5)
+	c.Flow, c.Length, c.Diagnostics, c.Resolution = flows.RoundJet{Velocity: 10, Diameter: 0.0254, CoFlow: 0.018}, 1, false, env("RES", 1)
+	e, l := begin(t, c, 0)
+	var s, s2 [4]float64
+	n := env("NR", 300)
+	t0 := time.Now()
+	ex := make([]float64, c.Points)
+	for i := range int(n) {
+		e.Reset(c.Stream(1), i)
+		e.Begin(nil)
+		var v [4]float64
+		for k := range 10 {
+			e.Advance(l, e.Steps)
+			if k < 4 {
+				continue
+			}
+			for j, u := range l.Fields[0] {
+				ex[j] = u - 0.018
+			}
+			v[1] += e.LineMean(ex)
+			v[2] += (l.Fields[0][190] + l.Fields[0][195] + l.Fields[0][205] + l.Fields[0][210]) / 24
+			for j, u := range l.Fields[0] {
+				ex[j] = u * u * u
+			}
+			v[3] += e.LineMean(ex)
+		}
+		v[0] = float64(l.Tally.Eddies)
+		for k := range v {
+			s[k] += v[k] / n
+			s2[k] += v[k] * v[k] / n
+		}
+	}
+	fmt.Printf("%.3fs each:", time.Since(t0).Seconds()/n)
+	for k, name := range []string{"eddies", "flux", "uc", "energy"} {
+		fmt.Printf(" %s %.5g±%.1f%%", name, s[k], 100*math.Sqrt((s2[k]/s[k]/s[k]-1)/n))
+	}
+	fmt.Println()
+}
