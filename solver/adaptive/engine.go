@@ -66,7 +66,10 @@ func (e *Engine) Budget() Budget { return e.line.balance() }
 // roundLength is how long the zones may run before the whole line is brought to one time. That is needed
 // only to solve for stiff fields, and to let the cells' widths follow their density.
 func (e *Engine) roundLength() float64 {
-	const ticksIfStiff = 8
+	const (
+		ticksIfStiff  = 8
+		ticksIfMoving = 16 // with 64, a round jet's centre velocity is 6 % off
+	)
 	switch {
 	case e.stiff != nil:
 		return ticksIfStiff * e.zones.tick
@@ -206,5 +209,3 @@ func (e *Engine) record(at *extent, signs [model.MaxComponents]int8) {
 		})
 	}
 }
-
-var ticksIfMoving = 16.0

@@ -17,14 +17,16 @@ type line struct {
 	volume      []float64
 	inverseMass []float64
 	matter      []float64   // density times volume, which is the mass unless the flow is spatial
+	speed       []float64   // mass over matter
 	lost        [][]float64 // with diagnostics, [account]: mass times square, since it was last collected
 	// For each face:
-	conductances    [][]float64 // [conductor]: the flux for a unit of difference and of the field's diffusivity
-	gap             []float64   // the width of the narrower cell beside it
-	weightScale     []float64   // its weight for a unit of jump
-	reach, shortest []float64   // in a spatial flow: see slowness.go
-	jump            []float64   // the size of the velocity's difference across it
-	weight          []float64   // its share in the sampler's candidates
+	conductances [][]float64 // [conductor]: the flux for a unit of difference and of the field's diffusivity
+	gap          []float64   // the width of the narrower cell beside it
+	weightScale  []float64   // its weight for a unit of jump
+	shortest     []float64   // in a spatial flow, of any eddy over it
+	reach        []float64   // there, of its own [sizeLaw], or 0 if it follows its zone's
+	jump         []float64   // the size of the velocity's difference across it
+	weight       []float64   // its share in the sampler's candidates
 
 	rows []*[]float64 // all of the above, and those of the cells
 
@@ -40,7 +42,7 @@ type line struct {
 // extremes are those of any cell, for the sampler's bounds.
 type extremes struct {
 	leastViscosity float64
-	leastSpeed     float64 // mass over matter
+	leastSpeed     float64 // in a spatial flow
 	mostDensity    float64
 }
 
@@ -53,8 +55,9 @@ func (l *line) init(p *physics, tally *model.Tally) {
 	}
 	l.rows = []*[]float64{&l.mass, &l.allowed, &l.viscosity, &l.volume, &l.inverseMass, &l.matter}
 	ofFaces := []*[]float64{&l.faces, &l.gap, &l.weightScale, &l.jump, &l.weight}
+
 	if p.isSpatial {
-		ofFaces = append(ofFaces, &l.reach, &l.shortest)
+		l.rows, ofFaces = append(l.rows, &l.speed), append(ofFaces, &l.shortest, &l.reach)
 	}
 	if p.Diagnostics {
 		l.lost = make([][]float64, len(p.fields))
@@ -119,7 +122,7 @@ func (l *line) relax(from, to int, time float64) {
 			slowest = min(slowest*l.viscosity[i]*l.matter[i]/(l.volume[i]*l.Viscosity), ofActive)
 		}
 		if l.isMoving {
-			slowest *= l.mass[i] / l.volume[i]
+			slowest *= l.mass[i] / l.volume[i] // for a size, which goes by the mass
 		}
 		l.allowed[i] = math.Sqrt(l.allowed[i]*l.allowed[i] + slowest*time)
 	}
@@ -134,29 +137,15 @@ func (l *line) describeAll() {
 
 // describe works out all that follows from the cells in [from, to), apart from the jumps and the weights.
 func (l *line) describe(from, to int) {
-	for i := from; i < to; i++ {
-		l.volume[i], l.inverseMass[i] = l.volumeBetween(l.faces[i], l.faces[i+1]), 1/l.mass[i]
+	faces, volume, inverseMass := l.faces[from:to+1], l.volume[from:to], l.inverseMass[from:to]
+	lower := l.geometry.Volume(faces[0])
+	for i, mass := range l.mass[from:to] {
+		upper := l.geometry.Volume(faces[i+1])
+		volume[i], inverseMass[i] = upper-lower, 1/mass
+		lower = upper
 	}
-	copy(l.matter[from:to], l.mass[from:to])
-	if l.isMoving {
-		l.describeFluid(from, to)
-	} else {
-		l.extremes = extremes{leastViscosity: l.Viscosity, leastSpeed: 1, mostDensity: 1}
-	}
-
-	for face := from; face <= to; face++ {
-		below, above := l.faces[face]-l.faces[max(face-1, 0)], l.faces[min(face+1, l.count())]-l.faces[face]
-		distance := (below + above) / 2
-		if l.isMoving && face > 0 && face < l.count() {
-			lower, upper := l.mass[face-1]*l.volume[face], l.mass[face]*l.volume[face-1] // in proportion to the densities
-			distance = (below*lower + above*upper) / (lower + upper)
-		}
-		l.conductances[0][face] = l.geometry.Area(l.faces[face]) / distance
-		l.gap[face] = least(below, above)
-		if !l.isSpatial {
-			l.weightScale[face] = 1 / math.Sqrt(l.gap[face]+tiny)
-		}
-	}
+	l.describeFluid(from, to)
+	l.describeFaces(from, to)
 	for face := from; face <= to && l.active >= 0; face++ {
 		active, plain := l.activeAt(face), l.conductances[0][face]
 		for conductor, row := range l.conductances {
@@ -165,22 +154,48 @@ func (l *line) describe(from, to int) {
 	}
 }
 
+// describeFaces takes those from one to another, with both, at a conductivity of 1.
+func (l *line) describeFaces(from, to int) {
+	faces, mass, volume, last := l.faces, l.mass, l.volume, l.count()
+	conductance, gap, geometry := l.conductances[0], l.gap, l.geometry
+	for face := from; face <= to; face++ {
+		below, above := faces[face]-faces[max(face-1, 0)], faces[min(face+1, last)]-faces[face]
+		// The flux is nearly even in the mass coordinate, so each width counts by its mass per volume.
+		lower, upper := 1.0, 1.0
+		if l.isMoving && face > 0 && face < last {
+			lower, upper = mass[face-1]*volume[face], mass[face]*volume[face-1]
+		}
+		conductance[face] = geometry.Area(faces[face]) * (lower + upper) / (below*lower + above*upper)
+		gap[face] = least(below, above)
+	}
+	for face := from; face <= to && !l.isSpatial; face++ {
+		l.weightScale[face] = 1 / math.Sqrt(gap[face]+tiny)
+	}
+}
+
 // tiny keeps the ends of the line, which have no gap, from an infinite scale.
 const tiny = 1e-200
 
 func (l *line) describeFluid(from, to int) {
-	for i := from; i < to; i++ {
-		if l.isSpatial {
-			l.matter[i] = l.densityOf(&l.cells, i) * l.volume[i]
+	mass, volume, matter := l.mass[from:to], l.volume[from:to], l.matter[from:to]
+	copy(matter, mass)
+	if l.isSpatial {
+		speed, slowest := l.speed[from:to], l.leastSpeed
+		for i := range matter {
+			matter[i] = l.densityOf(&l.cells, from+i) * volume[i]
+			speed[i] = mass[i] / matter[i]
+			slowest = least(slowest, speed[i])
 		}
-		if l.active >= 0 {
-			dynamic := l.Viscosity * l.conductivity(viscousConductor, l.values[l.active][i])
-			l.viscosity[i] = dynamic * l.volume[i] / l.matter[i]
-		}
-		l.leastViscosity, l.leastSpeed = least(l.leastViscosity, l.viscosity[i]), least(l.leastSpeed, l.mass[i]/l.matter[i])
-		if l.matter[i] > l.mostDensity*l.volume[i] {
-			l.mostDensity = l.matter[i] / l.volume[i]
-		}
+		l.leastSpeed = slowest
+	}
+	if l.active < 0 {
+		l.leastViscosity, l.mostDensity = l.Viscosity, 1
+		return
+	}
+	for i, active := range l.values[l.active][from:to] {
+		density := matter[i] / volume[i]
+		l.viscosity[from+i] = l.Viscosity * l.conductivity(viscousConductor, active) / density
+		l.leastViscosity, l.mostDensity = least(l.leastViscosity, l.viscosity[from+i]), most(l.mostDensity, density)
 	}
 }
 

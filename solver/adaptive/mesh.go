@@ -2,17 +2,16 @@ package adaptive
 
 import (
 	"math"
-	"slices"
 
 	"eddyline/solver/model"
 )
 
 // mesher merges and splits cells, so that each has about the size that it is allowed. A size is the width
-// times √(mass/volume), so cells of one size take equally long to diffuse.
+// times the mass for a unit of volume, so it stays the same when a cell swells.
 //
 // Merging mixes, which must stay a small part of what diffusion does. So the square of the allowed size
 // grows only as the diffusivity times the time, and each eddy halves the size. That alone
-// follows the Kolmogorov and Batchelor scales. Further limits serve where no eddy has been yet.
+// follows the Kolmogorov and Batchelor scales. allowed.go has further limits.
 type mesher struct {
 	*physics
 	growth    float64   // of the square of an allowed size, over the diffusivity
@@ -26,10 +25,10 @@ type mesher struct {
 	groups []int  // the first of those in each merged cell, and then their number
 	merged cells
 
-	split        cells
-	roots, sizes []float64 // scratch, of each cell: √(mass/volume), and that times its width
-	shear, steep []float64 // scratch, at each face
-	cuts         []float64
+	split           cells
+	fullness, sizes []float64 // scratch, of each cell: its mass for a unit of volume, and that times its width
+	shear, steep    []float64 // scratch, at each face
+	cuts            []float64
 }
 
 // The mesher's constants at a resolution of 1. docs/adaptive.md has the studies behind them.
@@ -69,25 +68,6 @@ func newMesher(p *physics) mesher {
 	return m
 }
 
-// setSteps goes by the fields' expected spans or, where they have far less, by what they have now. A strictness
-// above 1 asks for so many times the cells.
-func (m *mesher) setSteps(c *cells, strictness float64) {
-	for field, values := range c.values {
-		cells := cellsIfFree
-		if f := m.Field(field); f.HasWall() && f.IsVelocity {
-			cells = cellsOfWalledVelocity
-		} else if f.HasWall() {
-			cells = cellsOfWalledScalar
-		}
-		m.perStep[field] = 0
-		if span := m.spans[field]; span > 0 {
-			present := append(m.Field(field).Values(model.FixedValue), slices.Min(values), slices.Max(values))
-			perStep := strictness * cells * m.Resolution / min(span, max(2*model.Spread(present), span/100))
-			m.perStep[field] = perStep * perStep
-		}
-	}
-}
-
 // remesh returns the new cells, which its next call overwrites. It lowers the allowed sizes of the old
 // ones, and takes those of the cells below and above them.
 func (m *mesher) remesh(c *cells, below, above float64) *cells {
@@ -104,101 +84,14 @@ func (m *mesher) remesh(c *cells, below, above float64) *cells {
 }
 
 func (m *mesher) measure(c *cells) {
-	m.roots, m.sizes = resized(m.roots, c.count()), resized(m.sizes, c.count())
+	m.fullness, m.sizes = resized(m.fullness, c.count()), resized(m.sizes, c.count())
 	for i := range m.sizes {
-		m.roots[i] = 1
+		m.fullness[i] = 1
 		if m.isMoving && c.mass[i] > 0 {
-			m.roots[i] = c.mass[i] / c.volumeBetween(c.faces[i], c.faces[i+1])
+			m.fullness[i] = c.mass[i] / c.volumeBetween(c.faces[i], c.faces[i+1])
 		}
-		m.sizes[i] = c.width(i) * m.roots[i]
+		m.sizes[i] = c.width(i) * m.fullness[i]
 	}
-}
-
-// limit lowers the allowed sizes where the shear is strong, or where any field is steep.
-func (m *mesher) limit(c *cells) {
-	m.shear, m.steep = resized(m.shear, c.count()), resized(m.steep, c.count())
-	clear(m.shear)
-	clear(m.steep)
-	for field, u := range c.values {
-		if field < m.Components {
-			addSquaredJumps(m.shear, u)
-		} else {
-			raiseToSquaredJumps(m.steep, u, m.perStep[field])
-		}
-	}
-	for face := 1; face < c.count(); face++ {
-		m.limitCells(c, face-1, face, m.shear[face], m.steep[face], (m.sizes[face-1]+m.sizes[face])/(m.roots[face-1]+m.roots[face]))
-	}
-	m.limitAtWall(c, model.Lower, 0, c.faces[0])
-	m.limitAtWall(c, model.Upper, c.count()-1, c.faces[c.count()])
-}
-
-func addSquaredJumps(sums, u []float64) {
-	for face := 1; face < len(u); face++ {
-		jump := u[face] - u[face-1]
-		sums[face] += jump * jump
-	}
-}
-
-func raiseToSquaredJumps(highest, u []float64, factor float64) {
-	for face := 1; face < len(u); face++ {
-		jump := u[face] - u[face-1]
-		highest[face] = most(highest[face], factor*jump*jump)
-	}
-}
-
-// limitCells takes the squared jumps of the velocity, and of the scalars in steps, over the distance between two.
-func (m *mesher) limitCells(c *cells, below, above int, shear, steep, distance float64) {
-	viscous := c.viscosity[below] * distance
-	square := least(viscous*math.Sqrt(m.eddyLimit/(shear+tiny)), distance*distance/(most(steep, shear*m.perStep[0])+tiny))
-	size := math.Sqrt(square) * (m.roots[below] + m.roots[above]) / 2
-	c.allowed[below], c.allowed[above] = least(c.allowed[below], size), least(c.allowed[above], size)
-}
-
-// limitAtWall does so for an end cell, if its outer face is an end of the line.
-func (m *mesher) limitAtWall(c *cells, side, cell int, face float64) {
-	if math.Abs(face) != m.Length/2 {
-		return
-	}
-	shear, steep := 0.0, 0.0
-	for field, f := range m.fields {
-		jump := f.ends[side].Value * c.width(cell) / 2 / f.diffusivity
-		if f.ends[side].Kind == model.FixedValue {
-			jump = f.ends[side].Value - c.values[field][cell]
-		}
-		if field < m.Components {
-			shear += jump * jump
-		} else {
-			steep = max(steep, m.perStep[field]*jump*jump)
-		}
-	}
-	m.limitCells(c, cell, cell, shear, steep, c.width(cell)/2)
-}
-
-// grade keeps the allowed sizes within their bounds, and from changing abruptly.
-func (m *mesher) grade(c *cells, below, above float64) {
-	limit := below * (1 + grading/2)
-	for i, allowed := range c.allowed {
-		rise := grading / 2 * m.sizes[i]
-		c.allowed[i] = least(least(most(allowed, m.smallest), m.widest*m.roots[i]), limit+rise)
-		limit = c.allowed[i] + rise
-	}
-	limit = above * (1 + grading/2)
-	for i := c.count() - 1; i >= 0; i-- {
-		rise := grading / 2 * m.sizes[i]
-		c.allowed[i] = least(c.allowed[i], limit+rise)
-		limit = c.allowed[i] + rise
-	}
-}
-
-// least and most are min and max for numbers that are not negative, and several times as fast. Such
-// numbers are in the order of their bits, and integers are compared without a branch.
-func least(a, b float64) float64 {
-	return math.Float64frombits(min(math.Float64bits(a), math.Float64bits(b)))
-}
-
-func most(a, b float64) float64 {
-	return math.Float64frombits(max(math.Float64bits(a), math.Float64bits(b)))
 }
 
 // splitWide returns the cells themselves if none is too wide.

@@ -14,9 +14,9 @@ import (
 // at the wall or at y = 0 stays where it is, and the open ends move.
 func (l *line) move() {
 	switch {
-	case l.active >= 0 && !(slices.Min(l.values[l.active]) > l.leastActive):
+	case l.active >= 0 && !areAbove(l.values[l.active], l.leastActive):
 		l.fail(model.NotPositive)
-	case l.isSpatial && !(slices.Min(l.values[0]) > 0):
+	case l.isSpatial && !areAbove(l.values[0], 0):
 		l.fail(model.NotForwards)
 	}
 	if l.hasFailed() || !l.isSpatial && !l.DensityVaries() {
@@ -24,8 +24,8 @@ func (l *line) move() {
 	}
 	anchor, below := l.anchor()
 	total := 0.0
-	for i := range l.volume {
-		l.volume[i] = l.mass[i] / l.massPerVolume(&l.cells, i)
+	for i, mass := range l.mass {
+		l.volume[i] = mass / l.massPerVolume(&l.cells, i)
 
 		total += l.volume[i]
 	}
@@ -39,6 +39,10 @@ func (l *line) move() {
 			l.faces[face] = end
 		}
 	}
+}
+
+func areAbove(values []float64, floor float64) bool {
+	return !slices.ContainsFunc(values, func(value float64) bool { return !(value > floor) })
 }
 
 // anchor returns the cell with the fluid that stays in place, and the share of it that lies below that.
@@ -58,18 +62,19 @@ func (l *line) placeFaces(anchor int, below float64) {
 	if l.Walls() {
 		fixed = l.geometry.Volume(l.faces[anchor+int(below)])
 	}
-	start := fixed - below*l.volume[anchor]/l.pressure
+	faces, volumes, geometry, squeeze := l.faces, l.volume, l.geometry, 1/l.pressure
+	start := fixed - below*volumes[anchor]*squeeze
 	volume := start
-	for i := anchor; i < l.count(); i++ {
-		volume += l.volume[i] / l.pressure
-		l.faces[i+1] = l.geometry.Place(volume)
+	for i := anchor; i < len(volumes); i++ {
+		volume += volumes[i] * squeeze
+		faces[i+1] = geometry.Place(volume)
 	}
 	volume = start
 	for i := anchor; i > 0; i-- {
-		l.faces[i] = l.geometry.Place(volume)
-		volume -= l.volume[i-1] / l.pressure
+		faces[i] = geometry.Place(volume)
+		volume -= volumes[i-1] * squeeze
 	}
-	l.faces[0] = l.geometry.Place(volume)
+	faces[0] = geometry.Place(volume)
 }
 
 // endsHaveStrayed reports whether the line must be fitted before the step is over, as when a jet draws in

@@ -52,7 +52,8 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 	for s.patience < rate*(to-from) {
 		from += s.patience / rate
 		s.restart()
-		if s.try(s.drawFace(total), viscous, s.headStart+s.line.Beta*(began+from)) {
+		zone, face := s.drawFace(total)
+		if s.try(zone, face, viscous, s.headStart+s.line.Beta*(began+from)) {
 			return &s.found, least(from, to)
 		}
 	}
@@ -61,9 +62,9 @@ func (s *sampler) next(began, from, to float64) (*extent, float64) {
 }
 
 // drawFace picks one in proportion to its weight.
-func (s *sampler) drawFace(total float64) int {
+func (s *sampler) drawFace(total float64) (zone, face int) {
 	left := total * s.uniform()
-	zone := 0
+
 	for n := s.zones.count(); n > 1; n -= n / 2 { // a binary search whose steps need no branch
 		if math.Float64bits(s.zones.weights[zone+n/2-1]) <= math.Float64bits(left) {
 			zone += n / 2
@@ -76,7 +77,7 @@ func (s *sampler) drawFace(total float64) int {
 	for left -= s.line.weight[face]; left >= 0 && face < end-1; left -= s.line.weight[face] {
 		face++
 	}
-	return face
+	return zone, face
 }
 
 // drawSize follows a face's term of the bound, by which x = (its least size)/ℓ has the density 1 − x².
@@ -90,11 +91,18 @@ func (s *sampler) drawSize(face int, viscous float64) float64 {
 }
 
 // try draws a candidate over a face, and reports whether it is an eddy.
-func (s *sampler) try(face int, viscous, betaT float64) bool {
+func (s *sampler) try(zone, face int, viscous, betaT float64) bool {
 	l := s.line
-	var size float64
+	size, slownessMark := 0.0, 0.0
 	if l.isSpatial {
-		size = s.drawSlowSize(face, viscous)
+		// Its law leaves out the viscous term of the bound, so the mark takes that in.
+		law := l.lawAt(face, &s.zones.all[zone].law)
+		size, slownessMark = law.draw(s)
+		whole := l.jump[face] * size * size
+		if size > betaT || whole <= viscous*l.gap[face] {
+			return false
+		}
+		slownessMark *= s.uniform() * whole / ((whole - viscous*l.gap[face]) * l.leastSpeed)
 	} else {
 		size = s.drawSize(face, viscous)
 	}
@@ -104,12 +112,8 @@ func (s *sampler) try(face int, viscous, betaT float64) bool {
 	if !(size <= l.MaxSize*l.Length && at.from > l.faces[0] && at.to < l.faces[l.count()]) {
 		return false
 	}
-	slownessMark := 0.0
-	if l.isSpatial {
-		slownessMark = s.uniform() * l.mostSlowness(face, size)
-		if size > betaT || l.isSurelyFaster(at, face, slownessMark) {
-			return false
-		}
+	if l.isSpatial && l.isSurelyFaster(at, face, slownessMark) {
+		return false
 	}
 	sum := s.cover(at, face, viscous/(size*size))
 	if at.last-at.first < fewestFaces {
@@ -137,8 +141,6 @@ func (s *sampler) cover(at *extent, face int, perGap float64) float64 {
 	}
 	return sum
 }
-
-func positivePart(x float64) float64 { return (x + math.Abs(x)) / 2 }
 
 // fluid is what an extent holds.
 type fluid struct {

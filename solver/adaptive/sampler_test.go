@@ -74,8 +74,13 @@ func rate(t *testing.T, s *sampler, face int, at extent, betaT float64) (rate fl
 	fluid := l.fluidIn(&at)
 	s.eddy.measure(&l.cells, at)
 	speed := math.Sqrt(max(0, s.speed2(fluid)))
+	share := 1.0
+	if l.isSpatial {
+		law := l.lawAt(face, &s.zones.all[s.zones.holding(face)].law)
+		share = law.share(size)
+	}
 	if speed > l.gain*sum*fluid.slowness || speed > 0 && speed*speed > s.roughSpeed2(&at, fluid) ||
-		l.isSpatial && fluid.slowness > l.mostSlowness(face, size)*(1+1e-9) {
+		l.isSpatial && fluid.slowness > share/l.leastSpeed*(1+1e-9) {
 		t.Fatalf("the eddy %+v breaks a bound", at)
 	}
 	if l.isSpatial && size > betaT || !l.isSpatial && size >= betaT*math.Sqrt(s.eddy.q2()) {

@@ -63,7 +63,7 @@ func (e *Engine) takeOver(last *model.State) *cells {
 	return e.mesher.remesh(c, math.Inf(1), math.Inf(1))
 }
 
-// meanFill is about the share of its allowed width that a cell has.
+// meanFill is about the share of its allowed size that a cell has.
 const meanFill = 0.7
 
 // newCells gives each the values at its middle. The first face and the last become the ends of the line.

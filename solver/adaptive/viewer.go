@@ -64,18 +64,29 @@ func (v *viewer) interpolate(dst [][]float64, places []float64, l *line) {
 	}
 	for field, values := range dst {
 		for j, b := range v.brackets {
-			low, high := l.valueAt(field, b.below), l.valueAt(field, b.below+1)
-			values[j] = low + l.bend(field, b)*(high-low)
 			if l.isSpatial {
-				cell := min(max(b.below, 0), l.count()-1)
-				if places[j] > l.faces[cell+1] && cell < l.count()-1 {
-					cell++
-				}
-				values[j] = l.values[field][cell] + l.slope(field, cell)*(places[j]-l.middle(cell))
+				values[j] = l.withinCell(field, b, places[j])
+			} else {
+				values[j] = l.betweenCells(field, b)
 			}
 		}
 		v.Field(field).Hold(values)
 	}
+}
+
+func (l *line) betweenCells(field int, b bracket) float64 {
+	low, high := l.valueAt(field, b.below), l.valueAt(field, b.below+1)
+	return low + l.bend(field, b)*(high-low)
+}
+
+// withinCell follows the slope of the cell that holds y. In a spatial flow a fast, thin cell may lie beside
+// a slow, wide one, and a straight line between their middles would add to the flux.
+func (l *line) withinCell(field int, b bracket, y float64) float64 {
+	cell := max(b.below, 0)
+	if y > l.faces[cell+1] && cell < l.count()-1 {
+		cell++
+	}
+	return l.values[field][cell] + l.slope(field, cell)*(y-l.middle(cell))
 }
 
 // bend gives a bracket's share of the way. Next to a wall at which the conductivity differs from that of the

@@ -30,6 +30,10 @@ type zone struct {
 	faceTime float64 // up to which the flow at its lower face has been worked out
 	weight   float64 // of the faces inside it
 
+	// In a spatial flow:
+	mass, leastSpeed float64 // of its cells
+	law              sizeLaw
+
 	meshed    float64 // the time of its last remeshing
 	firstStep float64 // its step then
 	steps     int     // since then
@@ -54,10 +58,11 @@ func (z *zones) holding(cell int) int {
 // arrange cuts the whole line afresh.
 func (z *zones) arrange(now float64) {
 	z.line.describeAll()
-	z.line.findReaches(0, z.line.count())
 	z.all = append(z.all[:0], zone{faceTime: now}, zone{first: z.line.count()})
 	z.owed = append(z.owed[:0], make([][2]float64, 2*len(z.line.fields))...)
-	z.weigh(0, z.recut(0, 1, z.line.count(), now))
+	z.recut(0, 1, z.line.count(), now)
+	z.findLaws(0, z.count())
+	z.weigh(0, z.count())
 	z.survey()
 }
 
@@ -81,10 +86,10 @@ func (z *zones) replace(from, to, cells int, now float64) int {
 	case !l.isSpatial:
 		z.weigh(from, to)
 	case l.extremes == before:
-		l.findReaches(first, first+cells)
+		z.findLaws(max(from-1, 0), min(to+1, z.count()))
 		z.weigh(max(from-1, 0), min(to+1, z.count()))
 	default:
-		l.findReaches(0, l.count())
+		z.findLaws(0, z.count())
 		z.weigh(0, z.count())
 	}
 	return to
@@ -93,7 +98,7 @@ func (z *zones) replace(from, to, cells int, now float64) int {
 // refresh follows [line.move]. A zone whose cells have shrunk is remeshed at its next step.
 func (z *zones) refresh() {
 	z.line.describeAll()
-	z.line.findReaches(0, z.line.count())
+	z.findLaws(0, z.count())
 	for i := range z.count() {
 		own := &z.all[i]
 		own.step = z.line.longestStep(z.cellsOf(i, i+1))
