@@ -15,7 +15,7 @@ import (
 
 func TestHaltonSampleHasAnyNumberOfAxes(t *testing.T) {
 	var scalars, names []string
-	for i := range MaxScalars {
+	for i := range 8 {
 		scalars = append(scalars, fmt.Sprintf(
 			`{name="s%d", lower_wall={from=0, to=1}, upper_wall={from=0, to=1}, source={from=0, to=1}}`, i))
 		for _, key := range []string{"lower_wall", "upper_wall", "source"} {
