@@ -2,6 +2,7 @@ package solver
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -85,4 +86,19 @@ func BenchmarkDiagnostics(b *testing.B) {
 	c := flows.NewChannel(587.19, 1201)
 	c.End, c.Snapshots, c.Diagnostics = 150, 75, true
 	benchmarkRealizations(b, c)
+}
+
+// BenchmarkAdaptive times the cases that BYUignite/ODT ships, and two channels that show how the cost grows.
+func BenchmarkAdaptive(b *testing.B) {
+	run := func(name string, c Case) {
+		if !c.Traits().IsSpatial {
+			c.End, c.Snapshots = 150, 75
+		}
+		b.Run(name, func(b *testing.B) { benchmarkRealizations(b, onCells(c)) })
+	}
+	for _, reTau := range []float64{590, 2000, 5186, 16000} {
+		run(fmt.Sprint("channel-", reTau), flows.NewAdaptiveChannel(reTau))
+	}
+	run("pipe", flows.NewPipe(550))
+	run("round-jet", flows.NewRoundJet())
 }

@@ -39,7 +39,9 @@ func TestImportsPointDown(t *testing.T) {
 		"gonum.org/v1/hdf5":            "eddyline/io/dataset/internal/h5",
 	}
 	// A flow or a kind is added without a change to these, so they must not look for one.
-	belowRegistries := []string{"eddyline/solver/model", "eddyline/solver/uniform", "eddyline/solver/statistics"}
+	belowRegistries := []string{
+		"eddyline/solver/model", "eddyline/solver/uniform", "eddyline/solver/adaptive", "eddyline/solver/statistics",
+	}
 
 	format := `{{.ImportPath}} {{join .Imports " "}}`
 	list, err := exec.Command("go", "list", "-buildvcs=false", "-f", format, "eddyline/...").Output()
