@@ -13,7 +13,7 @@ import (
 var codeBlock = regexp.MustCompile("(?ms)^```(sh|toml|csv|python)\n(.*?)^```")
 
 var pagesWithExamples = []string{
-	"tutorial", "configuration", "flows", "statistics", "fitting", "surrogates", "files", "python",
+	"tutorial", "configuration", "flows", "adaptive", "statistics", "fitting", "surrogates", "files", "python",
 }
 
 // The blocks of these pages run in one directory, in order. A toml or csv block is saved under the

@@ -20,7 +20,7 @@ var couetteDNS = struct {
 func init() {
 	reynolds := couetteDNS.reynolds
 	adaptive := NewCouette(reynolds)
-	adaptive.Points, adaptive.C, adaptive.Z, adaptive.Alpha = shownBetweenWalls, 5.6, 300, 1.0/6
+	adaptive.Points, adaptive.C, adaptive.Z, adaptive.Alpha = shownBetweenWalls, 6.5, 300, 1.0/6
 	register(Kind{
 		Name: "couette",
 		Parameters: []Parameter{{

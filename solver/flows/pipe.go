@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	const reTau = 550.06 // that of the DNS on which the constants were calibrated
+	const reTau = 550.06 // that of a DNS
 	defaults := NewPipe(reTau)
 	defaults.Diagnostics = true
 	register(Kind{
@@ -41,11 +41,11 @@ func init() {
 // velocities in friction velocities, so the line has length 2 and the viscosity is 1/ReTau.
 type Pipe struct{ ReTau float64 }
 
-// NewPipe returns the settings under which the pipe matches DNS at Re_τ = 550.
+// NewPipe returns the settings that bench/calibration fitted to the DNS at Re_τ = 181 and 999.
 func NewPipe(reTau float64) model.Case {
 	c := NewAdaptiveChannel(reTau)
 	c.Flow = Pipe{ReTau: reTau}
-	c.C, c.Z, c.Alpha, c.MaxSize = 6.4, 400, 2.0/3, 0.5
+	c.C, c.Z, c.Alpha, c.MaxSize = 7.2, 500, 2.0/3, 0.33
 	return c
 }
 
