@@ -53,10 +53,11 @@ func TestStudyOfAdaptiveDucts(t *testing.T) {
 			resolutions = append(resolutions, 2)
 		}
 		for _, resolution := range resolutions {
-			c = atResolution(c, resolution)
-			got := derivedWithErrors(ensemble(mustPlan(t, c), 1, 0, min(8, 1+8000/int(data.ReTau))))
-			t.Logf("%v, resolution %g: rel-L2 %.4f, %s",
-				c.Flow, resolution, gapInDuct(c, got["u_time_mean"], data), withError(got, "bulk_velocity"))
+			t.Run(fmt.Sprint(c.Flow, " resolution=", resolution), func(t *testing.T) {
+				c := atResolution(c, resolution)
+				got := derivedWithErrors(ensemble(mustPlan(t, c), 1, 0, min(8, 1+8000/int(data.ReTau))))
+				t.Logf("rel-L2 %.4f, %s", gapInDuct(c, got["u_time_mean"], data), withError(got, "bulk_velocity"))
+			})
 		}
 	}
 	for _, data := range reference.Channels {

@@ -28,3 +28,8 @@ func TestImpossibleAdaptiveCasesAreRefusedAtOnce(t *testing.T) {
 	b.fails(2, "simulate jet --set grid.resolution=2", `grid.resolution needs grid.kind = "adaptive"`)
 	b.fails(2, "run learn.toml --set grid.kind=adaptive", "use the kind statistics")
 }
+
+func TestPlanOfAFlowThatIsMarchedInX(t *testing.T) {
+	b := newBench(t)
+	b.contains(b.run("plan round-jet --set flow.velocity=2 --set time.end=0.2"), "sbatch")
+}

@@ -57,7 +57,8 @@ func timeCase(scratch dataset.Dataset, plan *solver.Plan) (seconds float64, err 
 	sums.Finish(nil)
 
 	const slots = 1 << 16 // more than there is time for
-	file := scratch.CreateStatistics(scratch.Statistics, []dataset.Column{{Name: "x", Values: make([]float64, slots)}})
+	column := dataset.Column{Name: "slot", Values: make([]float64, slots)}
+	file := scratch.CreateStatistics(scratch.Statistics, []dataset.Column{column})
 	defer file.Discard()
 	var moments statistics.Moments
 	seconds = timeEach(func(repeat int) {

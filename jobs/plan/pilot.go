@@ -36,7 +36,7 @@ func (p pilot) doubts(name string) []string {
 	}
 	if p.share < 1 {
 		found = append(found, fmt.Sprintf("the pilot at %s was timed over the first %.2g%% of a realization, "+
-			"before most of its eddies, so it may cost more", name, 100*p.share))
+			"so its cost is only a rough guess", name, 100*p.share))
 	}
 	return found
 }
@@ -76,7 +76,8 @@ func runPilot(ctx context.Context, plan *solver.Plan, limit time.Duration) pilot
 	made := computeFor(ctx, plan, 1, limit)
 	if paused := made.Paused; paused != nil {
 		share := float64(paused.Step) / float64(plan.AllSteps())
-		return pilot{seconds: paused.Seconds / share, eddies: float64(len(paused.Log)) / share, share: share}
+		seconds := max(paused.Seconds/share, developedSeconds(plan))
+		return pilot{seconds: seconds, eddies: float64(len(paused.Log)) / share, share: share}
 	}
 	if ctx.Err() == nil && made.Seconds < pilotTime.Seconds() {
 		made = computeFor(ctx, plan, int(math.Ceil(pilotTime.Seconds()/made.Seconds)), pilotsTime)
@@ -87,6 +88,16 @@ func runPilot(ctx context.Context, plan *solver.Plan, limit time.Duration) pilot
 		p.fault = made.Sums.Unfit()
 	}
 	return p
+}
+
+// developedSeconds is about what a realization between walls takes on the adaptive engine. Its beginning says
+// little, as a fluid at rest has few cells.
+func developedSeconds(plan *solver.Plan) float64 {
+	const perCellAndStep = 1.8e-6 // in channels from Re_τ 590 to 100,000, on a core of an AMD Zen 3
+	if !plan.IsAdaptive() || !plan.Walls() || plan.C == 0 {
+		return 0
+	}
+	return perCellAndStep * plan.ExpectedCells() * float64(plan.AllSteps())
 }
 
 // computeFor stops an ensemble after some time. It allows more if nothing has begun by then.

@@ -45,7 +45,7 @@ type Pipe struct{ ReTau float64 }
 func NewPipe(reTau float64) model.Case {
 	c := NewAdaptiveChannel(reTau)
 	c.Flow = Pipe{ReTau: reTau}
-	c.C, c.Z, c.Alpha, c.MaxSize = 7.2, 500, 2.0/3, 0.33
+	c.C, c.Z, c.Alpha, c.MaxSize = 8.3, 800, 2.0/3, 0.46
 	return c
 }
 
