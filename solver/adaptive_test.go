@@ -119,7 +119,8 @@ func TestFavreStatisticsAreThoseOfTheRealizations(t *testing.T) {
 func TestConditionalDissipationComesFromTheCells(t *testing.T) {
 	c := defaultJet()
 	c.Points, c.Snapshots, c.End, c.Length, c.Diagnostics = 41, 50, 0.05, 0.1, true
-	c.Scalars = []Scalar{{Name: "dye", Schmidt: 1, Shape: "u", Initial: func(y float64) float64 { return c.Flow.Initial(0, y) }}}
+	likeU := func(y float64) float64 { return c.Flow.Initial(0, y) }
+	c.Scalars = []Scalar{{Name: "dye", Schmidt: 1, Shape: "u", Initial: likeU}}
 	c.Gathering = model.Gathering{Statistics: []string{"conditional"}, At: []int{10, 20, 30, 40}}
 	plan := mustPlan(t, onCells(c))
 	of, got, want := quantitiesOf(ensemble(plan, 1, 0, 30)), 0.0, 0.0

@@ -24,7 +24,9 @@ time = {end = 1500, spin_up = 750, snapshots = 10}
 ensemble.realizations = 100
 `,
 	"pipe": `
-flow = {kind = "pipe", re_tau = [100, 130], scalars = [{name = "heat", walls = [1, 1], source = 0.2, density_exponent = -1}]}
+flow.kind = "pipe"
+flow.re_tau = [100, 130]
+flow.scalars = [{name = "heat", walls = [1, 1], source = 0.2, density_exponent = -1}]
 grid.points = 65
 time = {end = 24, spin_up = 12, snapshots = 8}
 ensemble.realizations = 40

@@ -28,7 +28,8 @@ type drawer struct {
 }
 
 func newDrawer(archive *results.Archive, shown *kinds.Model, roleOf func(index int) role) *drawer {
-	d := &drawer{Archive: archive, model: shown, roleOf: roleOf, labels: page.Labels{Y: "y (m)", Time: "t (s)", Symbol: "t"}}
+	d := &drawer{Archive: archive, model: shown, roleOf: roleOf}
+	d.labels = page.Labels{Y: "y (m)", Time: "t (s)", Symbol: "t"}
 	d.valid = archive.Training // the data's own settings hold no case out
 	if units := archive.Sweep.Config.FlowKind().Units; units != nil {
 		d.labels.Y, d.labels.Time = units.Y, units.Time

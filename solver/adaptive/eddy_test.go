@@ -13,7 +13,8 @@ import (
 
 func randomCells(t *rapid.T, geometry model.Geometry, fields int) *cells {
 	c := &cells{}
-	c.resize(rapid.IntRange(fewestFaces+1, 40).Draw(t, "cells"), &cells{geometry: geometry, values: make([][]float64, fields)})
+	count := rapid.IntRange(fewestFaces+1, 40).Draw(t, "cells")
+	c.resize(count, &cells{geometry: geometry, values: make([][]float64, fields)})
 	c.faces[0] = rapid.Float64Range(-30, 10).Draw(t, "start")
 	for i := range c.count() {
 		c.faces[i+1] = c.faces[i] + rapid.Float64Range(0.05, 3).Draw(t, "width")
@@ -43,7 +44,8 @@ func totals(c *cells, components int) []float64 {
 }
 
 func TestEddyConservesMassMomentumEnergyAndScalars(t *testing.T) {
-	for _, c := range []model.Case{with(channel(200), heat(1, model.Conditions{})), with(pipe(200), heat(1, model.Conditions{}))} {
+	scalar := heat(1, model.Conditions{})
+	for _, c := range []model.Case{with(channel(200), scalar), with(pipe(200), scalar)} {
 		p := newPhysics(setupOf(t, c))
 		rapid.Check(t, func(t *rapid.T) {
 			p.Alpha = rapid.Float64Range(0, 1).Draw(t, "alpha")
@@ -69,7 +71,8 @@ func TestEddyConservesMassMomentumEnergyAndScalars(t *testing.T) {
 			}
 			for i := range before.count() { // the first copy keeps each cell's density
 				density := after.mass[1+i] / after.volumeBetween(after.faces[1+i], after.faces[2+i])
-				if own := before.mass[i] / before.volumeBetween(before.faces[i], before.faces[i+1]); math.Abs(density/own-1) > 1e-6 {
+				own := before.mass[i] / before.volumeBetween(before.faces[i], before.faces[i+1])
+				if math.Abs(density/own-1) > 1e-6 {
 					t.Fatalf("cell %d had the density %v, and its copy has %v", i, own, density)
 				}
 			}

@@ -31,7 +31,7 @@ func turbulentCases() map[string]model.Case {
 
 func TestBudgetsCloseAndMergingMixesLittle(t *testing.T) {
 	for name, c := range turbulentCases() {
-		e, shown := begin(t, c, 0)
+		e, shown := begin(t, c)
 		first := e.Budget()
 		e.Advance(shown, e.TotalSteps())
 		last := e.Budget()
@@ -56,7 +56,7 @@ func TestDissipationIsWhatAFreeFlowLoses(t *testing.T) {
 	for _, schmidt := range []float64{0.7, 0.05} {
 		c := with(planeJet(), dye(planeJet(), 0, 1))
 		c.Scalars[0].Schmidt = schmidt
-		e, shown := begin(t, c, 0)
+		e, shown := begin(t, c)
 		before := totals(&e.line.cells, 2)
 		e.Advance(shown, e.TotalSteps())
 		after, budget := totals(&e.line.cells, 2), e.Budget()
@@ -100,7 +100,7 @@ func TestLaminarFlowsHaveTheirAnalyticProfiles(t *testing.T) {
 		{"pipe", laminar(pipe(10), 60), 0, parabola(5)},
 		{"stiff velocity", with(laminar(pipe(10), 400), heated), 0, parabola(5)},
 		{"slow scalar", with(laminar(pipe(10), 400), heated), 3, parabola(50)},
-		{"varying viscosity", viscousCouette(), 0, func(y float64) float64 { return -1 + 2*(math.Pow(2.5+1.5*y, 2)-1)/15 }},
+		{"varying viscosity", viscousCouette(), 0, func(y float64) float64 { return -1 + 2*((2.5+1.5*y)*(2.5+1.5*y)-1)/15 }},
 		{"spreading jet", laminar(planeJet(), 0.1), 0, func(y float64) float64 {
 			// A tanh edge is nearly a step that has diffused until it has the same variance.
 			width := math.Sqrt(4*4e-5*0.1 + math.Pi*math.Pi/6*1e-6)
@@ -111,7 +111,7 @@ func TestLaminarFlowsHaveTheirAnalyticProfiles(t *testing.T) {
 			return 0.005 / width * model.Gaussian(y/width)
 		}},
 	} {
-		e, shown := begin(t, test.c, 0)
+		e, shown := begin(t, test.c)
 		e.Advance(shown, e.TotalSteps())
 		worst, span := 0.0, model.Spread(shown.Fields[test.field])
 		for j, y := range e.Y() {
@@ -128,7 +128,7 @@ func TestLaminarFlowsHaveTheirAnalyticProfiles(t *testing.T) {
 func TestLaminarRoundJetDecaysAsSchlichtings(t *testing.T) {
 	c := laminar(flows.NewRoundJet(), 0.4)
 	c.Flow, c.Length, c.Snapshots = flows.RoundJet{Velocity: 1, Diameter: 0.002, CoFlow: 1e-4}, 0.3, 2
-	e, shown := begin(t, c, 0)
+	e, shown := begin(t, c)
 	momentum := math.Pi * (e.Budget().Content[0] - 1e-4*e.Budget().Mass)
 	var inverses []float64
 	for range c.Snapshots {
@@ -142,7 +142,7 @@ func TestLaminarRoundJetDecaysAsSchlichtings(t *testing.T) {
 }
 
 func TestGasBetweenWallsKeepsItsMassAndFillsTheGap(t *testing.T) {
-	e, shown := begin(t, gasChannel(), 0)
+	e, shown := begin(t, gasChannel())
 	e.Advance(shown, e.TotalSteps())
 	if mean := e.LineMean(shown.Density); math.Abs(3*mean-1) > 0.002 || math.Abs(e.line.pressure-1) < 0.01 {
 		t.Errorf("the mean density is %v, at a pressure of %v", mean, e.line.pressure)
@@ -153,7 +153,7 @@ func TestEveryVectorPathHasTheSameBits(t *testing.T) {
 	for name, c := range turbulentCases() {
 		var plain [][]float64
 		vector.Each(func(path vector.Path) {
-			e, shown := begin(t, c, 0)
+			e, shown := begin(t, c)
 			e.Advance(shown, e.TotalSteps()/4)
 			if path == vector.Plain {
 				plain = shown.Rows()
@@ -174,7 +174,7 @@ func TestFiftyFractionsStayFractions(t *testing.T) {
 		s.Name = fmt.Sprint("species", i)
 		c.Scalars = append(c.Scalars, s)
 	}
-	e, shown := begin(t, c, 0)
+	e, shown := begin(t, c)
 	e.Advance(shown, e.TotalSteps())
 	for j := range c.Points {
 		sum := 0.0
@@ -190,7 +190,7 @@ func TestFiftyFractionsStayFractions(t *testing.T) {
 func TestCooledGasStopsTheLine(t *testing.T) {
 	c := gasChannel()
 	c.Scalars[0].Conditions = model.Walls(1, 1, model.Source{Rate: -5})
-	e, shown := begin(t, c, 0)
+	e, shown := begin(t, c)
 	e.Advance(shown, e.TotalSteps())
 	if shown.Tally.Failure != model.NotPositive {
 		t.Errorf("its status is %v", model.StatusNames[shown.Tally.Failure])

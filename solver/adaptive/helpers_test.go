@@ -68,12 +68,12 @@ func setupOf(t testing.TB, c model.Case) *model.Setup {
 }
 
 // begin returns an engine at the start of a realization, and the line that shows it.
-func begin(t testing.TB, c model.Case, index int) (*Engine, *model.Line) {
+func begin(t testing.TB, c model.Case) (*Engine, *model.Line) {
 	t.Helper()
 	setup := setupOf(t, c)
 	line := setup.NewLine()
 	e := NewEngine(setup, line)
-	e.Reset(c.Stream(1), index)
+	e.Reset(c.Stream(1), 0)
 	e.Begin(nil)
 	return e, line
 }

@@ -42,12 +42,14 @@ func plainRate(l *line, from, size, betaT float64) float64 {
 	skew := sum(func(p piece) float64 { return p.weight * p.moved }) /
 		sum(func(p piece) float64 { return p.weight * math.Abs(p.moved) })
 	kernel := func(p piece) float64 { return p.moved - skew*math.Abs(p.moved) }
-	twoS, n := sum(func(p piece) float64 { return p.weight * kernel(p) * kernel(p) }), sum(func(p piece) float64 { return p.moved * p.moved })
+	twoS := sum(func(p piece) float64 { return p.weight * kernel(p) * kernel(p) })
+	n := sum(func(p piece) float64 { return p.moved * p.moved })
 	starred, p2 := sum(func(p piece) float64 { return p.weight * p.moved * p.moved })/n, 0.0
 	for _, u := range l.values[:l.Components] {
 		p2 += math.Pow(sum(func(p piece) float64 { return p.weight * u[p.cell] * kernel(p) }), 2)
 	}
-	density, viscosity := sum(func(p piece) float64 { return p.density })/whole, sum(func(p piece) float64 { return p.viscosity })/whole
+	density := sum(func(p piece) float64 { return p.density }) / whole
+	viscosity := sum(func(p piece) float64 { return p.viscosity }) / whole
 	speed := 1.0
 	if l.isSpatial {
 		speed = sum(func(p piece) float64 { return p.weight }) / whole / density
@@ -111,7 +113,7 @@ func TestSamplerDrawsTheRates(t *testing.T) {
 			t.Parallel()
 			const eddies, points = 10_000, 500_000
 			c := turbulentCases()[name]
-			e, shown := begin(t, c, 0)
+			e, shown := begin(t, c)
 			e.Advance(shown, e.TotalSteps()/2)
 			e.zones.arrange(0)
 			l, betaT, time := &e.line, c.Beta*e.elapsed(), 0.0

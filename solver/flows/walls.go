@@ -90,7 +90,8 @@ func (w wallView) errors(curve string, unit float64) []float64 {
 
 func (w wallView) axis() figure.Axis {
 	middle := w.Length / 2 * w.friction / w.Viscosity
-	return figure.Axis{Text: "y<sup>+</sup>", Log: true, Range: []float64{0.9 / math.Cbrt(w.HighestSchmidt()), max(2, middle)}}
+	nearest := 0.9 / math.Cbrt(w.HighestSchmidt())
+	return figure.Axis{Text: "y<sup>+</sup>", Log: true, Range: []float64{nearest, max(2, middle)}}
 }
 
 func (w wallView) meanVelocity() figure.Figure {

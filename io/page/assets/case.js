@@ -36,7 +36,11 @@ const yAxis = ({ run, entry }) => ({ text: run.labels.y, range: [-entry.reach, e
 
 const caseOrigin = ({ run, entry }) => ({ run: run.name, index: entry.index, parameters: describe(run, entry.index) });
 const fieldOrigin = (view) => ({ ...caseOrigin(view), field: view.field });
-const timeOrigin = ({ run, time }) => ({ time: run.times[time], timeLabel: run.labels.time, symbol: run.labels.symbol });
+const timeOrigin = ({ run, time }) => ({
+  time: run.times[time],
+  timeLabel: run.labels.time,
+  symbol: run.labels.symbol,
+});
 
 // One kind of map for the chosen field, as [time][y], or undefined if the case has none.
 function values({ run, entry, unpacked, field }, kind) {

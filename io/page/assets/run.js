@@ -153,7 +153,8 @@ function overlay(figure, figuresByRun) {
   const lines = alike.flatMap((other, k) => {
     if (!other?.lines?.length || other.valueText) return [];
     const isOtherTime = other.origin.time !== figure.origin.time;
-    const name = other.lines[0].name + (isOtherTime ? `, ${other.origin.symbol} = ${numberText(other.origin.time, 4)}` : "");
+    const name =
+      other.lines[0].name + (isOtherTime ? `, ${other.origin.symbol} = ${numberText(other.origin.time, 4)}` : "");
     return [{ ...other.lines[0], name, origin: other.origin, colour: palette[k % palette.length], unlisted: false }];
   });
   if (lines.length < 2) return [];
