@@ -78,8 +78,12 @@ func (c *cells) slope(field, cell int) float64 {
 		return 0
 	}
 	u := c.values[field]
-	below := (u[cell] - u[cell-1]) / (c.middle(cell) - c.middle(cell-1))
-	above := (u[cell+1] - u[cell]) / (c.middle(cell+1) - c.middle(cell))
+	reach := 0.0
+	if c.geometry == model.Round { // where the centroid may be this far from a face
+		reach = 0.75 * c.width(cell)
+	}
+	below := (u[cell] - u[cell-1]) / most(reach, c.middle(cell)-c.middle(cell-1))
+	above := (u[cell+1] - u[cell]) / most(reach, c.middle(cell+1)-c.middle(cell))
 	if !(below*above > 0) {
 		return 0
 	}
