@@ -35,7 +35,7 @@ stress: ## 50 kills, 32 ranks, and 100,000 cases
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run 'Kills|SameBits' ./tests
 	EDDYLINE_STRESS=1 $(GO) test -timeout 30m -count 1 -v -run ManyCases ./tests
 
-studies: ## the studies of docs/validation.md, in about 90 minutes
+studies: ## the studies of docs/validation.md, in about two hours
 	EDDYLINE_STUDY=1 $(GO) test -count 1 -p 1 -timeout 3h -v -run Study ./solver ./tests
 
 lint: $(PYTHON) $(TOOLS)/golangci-lint $(BIOME) ## Go, Python, JavaScript and shell, and the build for arm64

@@ -100,5 +100,7 @@ func BenchmarkAdaptive(b *testing.B) {
 		run(fmt.Sprint("channel-", reTau), flows.NewAdaptiveChannel(reTau))
 	}
 	run("pipe", flows.NewPipe(550))
-	run("round-jet", flows.NewRoundJet())
+	jet := flows.NewRoundJet()
+	jet.Flow, jet.C = flows.RoundJet{Velocity: 56.2, Diameter: 0.0254, CoFlow: 0.1}, 5.25 // as that code has them
+	run("round-jet", jet)
 }

@@ -93,7 +93,7 @@ func runPilot(ctx context.Context, plan *solver.Plan, limit time.Duration) pilot
 // developedSeconds is about what a realization between walls takes on the adaptive engine. Its beginning says
 // little, as a fluid at rest has few cells.
 func developedSeconds(plan *solver.Plan) float64 {
-	const perCellAndStep = 1.8e-6 // in channels from Re_τ 590 to 100,000, on a core of an AMD Zen 3
+	const perCellAndStep = 4e-6 // in a channel at Re_τ = 5200, on a core of an AMD Zen 3
 	if !plan.IsAdaptive() || !plan.Walls() || plan.C == 0 {
 		return 0
 	}

@@ -41,10 +41,10 @@ type RoundJet struct {
 
 // NewRoundJet returns the air jet that Hussein, Capp and George measured, as far as x = 100 D.
 func NewRoundJet() model.Case {
-	c := model.NewCase(RoundJet{Velocity: 56.2, Diameter: 0.0254, CoFlow: 0.1})
+	c := model.NewCase(RoundJet{Velocity: 56.2, Diameter: 0.0254, CoFlow: 0.04})
 	c.Viscosity, c.Components = 1.534e-5, 3
 	c.Points, c.Length, c.End = 401, 4, 2.54
-	c.C, c.Z, c.Beta, c.Alpha = 5.25, 400, 0.293, 2.0/3
+	c.C, c.Z, c.Beta, c.Alpha = 7.3, 400, 0.286, 2.0/3
 	return onAdaptive(c)
 }
 
