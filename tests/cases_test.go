@@ -44,6 +44,7 @@ ensemble.realizations = 6
 `
 
 func TestCaseGivesTheSameInASweepAsAlone(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("channel.toml", shortChannel)
 	b.on(2).run("run channel.toml --out both")
@@ -99,6 +100,7 @@ func TestAnyNumberCanBeSwept(t *testing.T) {
 }
 
 func TestTableOfCasesServesSimulateAndPredict(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("cases.csv", "\uFEFFname;Velocity [m/s];width [mm];alpha\r\nfirst;4;8;0,3\r\nB;6;7,5;0,6\r\nC;5;7;0,4\r\n")
 	b.write("table.toml", "sweep.cases = \"cases.csv\"\n"+smallWithoutFlow+tinySurrogate)
@@ -135,6 +137,7 @@ ensemble = {realizations = 30, keep = 5}
 `
 
 func TestMergeEqualsOneSweep(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out whole")
 	b.run("simulate small.toml --out a --set flow.velocity=[4,5]")
@@ -201,6 +204,7 @@ func TestMergeRefusesWhatDoesNotBelongTogether(t *testing.T) {
 
 // Water between plates 2 cm apart, of which the upper slides and is hot. It starts from a table.
 func TestWallsInSIGiveTheLaminarSolution(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("start.csv", "y [mm],u [cm/s]\n-10,0\n0,3\n10,1\n")
 	b.write("plates.toml", `
@@ -238,6 +242,7 @@ realizations = 1
 }
 
 func TestPresetsBetweenWallsGiveTheirNumbers(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run heated-channel --out h --set ensemble.realizations=2")
 	b.run("run couette --out c --set ensemble.realizations=2")

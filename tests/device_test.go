@@ -23,6 +23,7 @@ func (b bench) withIdleGPUs() bench {
 }
 
 func TestMissingGPUIsNeverAQuietRunOnTheCPU(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	granted := b.with("SLURM_JOB_GPUS=0")
 	b.contains(b.run("doctor"), "GPU none found")
@@ -59,6 +60,7 @@ func TestRanksTakeTheVisibleGPUsInTurn(t *testing.T) {
 }
 
 func TestFaultyGPUIsNamedAndNotUsed(t *testing.T) {
+	t.Parallel()
 	b := newBench(t).withIdleGPUs().with("CUDA_VISIBLE_DEVICES=0,1")
 	b.run("simulate learn.toml")
 	for fault, cause := range map[string]string{
@@ -107,6 +109,7 @@ func TestCheckpointsAndModelsMoveBetweenDevices(t *testing.T) {
 }
 
 func TestEveryKindPredictsOnADevice(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate learn.toml")
 	for _, kind := range kinds.All() {

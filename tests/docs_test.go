@@ -19,6 +19,7 @@ var pagesWithExamples = []string{
 // The blocks of these pages run in one directory, in order. A toml or csv block is saved under the
 // name that its first line gives.
 func TestIntegrationCommandsInTheDocs(t *testing.T) {
+	t.Parallel()
 	b := newBench(t).with("PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"),
 		"PYTHONPATH="+filepath.Join(repository, "scripts")+":"+filepath.Join(repository, "python"),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1")

@@ -7,6 +7,7 @@ import (
 )
 
 func TestBadInputGivesOneClearMessageAndNoFiles(t *testing.T) {
+	t.Parallel()
 	for _, ranks := range []int{1, 3} {
 		b := newBench(t).on(ranks)
 		b.write("file", "")
@@ -46,6 +47,7 @@ func TestBadInputGivesOneClearMessageAndNoFiles(t *testing.T) {
 
 // A limit on the size of files makes writes fail as they do on a full disk or quota.
 func TestFailedWritesLeaveARunResumable(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	const line = "run learn.toml --set ensemble.keep=30 --set surrogate.channels=64 " + manyCases + " --set " +
 		"surrogate.hold_out=[] --out "
@@ -66,6 +68,7 @@ func TestFailedWritesLeaveARunResumable(t *testing.T) {
 }
 
 func TestDivergingTrainingSavesNoModel(t *testing.T) {
+	t.Parallel()
 	for _, ranks := range []int{1, 3} {
 		b := newBench(t).on(ranks)
 		b.fails(1, "run learn.toml --set training.learning_rate=1e12 --checkpoint-every 0s", "loss became",
@@ -78,6 +81,7 @@ func TestDivergingTrainingSavesNoModel(t *testing.T) {
 }
 
 func TestUsersFilesAreNotReplaced(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("config.toml", small)
 	b.fails(2, "simulate config.toml --out . --set ensemble.keep=2", "config.toml was not written by a run here")

@@ -48,6 +48,7 @@ func (b bench) hasFigures(report string, titles ...string) {
 }
 
 func TestIntegrationExampleOfFitting(t *testing.T) {
+	t.Parallel()
 	b, _ := followStudy(t, "fitting", "--set time.snapshots=12")
 	if fit := b.fit("runs/delville"); math.Abs(fit.Best["beta"]-1.24) > 0.05 || !fit.Matches {
 		t.Errorf("got %v, and %v", fit.Best, fit.Findings)
@@ -57,6 +58,7 @@ func TestIntegrationExampleOfFitting(t *testing.T) {
 }
 
 func TestIntegrationExampleOfHeatTransfer(t *testing.T) {
+	t.Parallel()
 	b, _ := followStudy(t, "heat-transfer", "--set flow.re_tau=[120,180] --set flow.scalars.heat.schmidt=[1,2]")
 	if nusselt := b.number("runs/heat", "nusselt"); !(nusselt > 25 && nusselt < 40) {
 		t.Errorf("Nu is %v", nusselt)
@@ -65,11 +67,13 @@ func TestIntegrationExampleOfHeatTransfer(t *testing.T) {
 }
 
 func TestIntegrationExampleOfMixing(t *testing.T) {
+	t.Parallel()
 	b, _ := followStudy(t, "mixing", "--set ensemble.realizations=200")
 	b.hasFigures("convergence.html", "ariance of dye", "onditional dissipation of dye", "robability density of dye")
 }
 
 func TestIntegrationExampleOfASurrogate(t *testing.T) {
+	t.Parallel()
 	b, printed := followStudy(t, "surrogate", fewProfiles)
 	var figures []float64 // the surrogate's miss before and after, the solver's, and their difference
 	for line := range strings.Lines(printed) {

@@ -45,6 +45,7 @@ func (b bench) interrupt(line, dir string) {
 }
 
 func TestMistakenCountLosesNothing(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run small.toml --out a")
 	results := b.contents("a/statistics.h5", "a/realizations.h5", "a/report.html", "a/config.toml")
@@ -124,6 +125,7 @@ func TestTwoTrainingsInOneDirectoryBothKeepTheirModels(t *testing.T) {
 }
 
 func TestEarlierStageLeavesLaterResults(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a --set training.epochs=3")
 	results := b.contents("a/model.safetensors", "a/metrics.json", "a/errors.csv", "a/report.html", "a/config.toml")
@@ -139,6 +141,7 @@ func TestEarlierStageLeavesLaterResults(t *testing.T) {
 }
 
 func TestCopiedConfigCostsTheUserNoFile(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	b.write("config.toml", string(b.read("a/config.toml"))+"# My notes.\n")
@@ -163,6 +166,7 @@ func TestCopiedConfigCostsTheUserNoFile(t *testing.T) {
 }
 
 func TestModelOfOtherDataIsReportedAsThoseGrow(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out d")
 	b.run("train learn.toml --data d --out m")
@@ -175,6 +179,7 @@ func TestModelOfOtherDataIsReportedAsThoseGrow(t *testing.T) {
 }
 
 func TestLostOrDamagedManifestBlocksNothing(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out a")
 	b.check(os.Remove(b.path("a/data/dataset.json")))
@@ -189,6 +194,7 @@ func TestLostOrDamagedManifestBlocksNothing(t *testing.T) {
 }
 
 func TestReplacedFileKeepsItsMode(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run small.toml --out a")
 	names := []string{"a/statistics.h5", "a/realizations.h5", "a/report.html", "a/config.toml"}
@@ -204,6 +210,7 @@ func TestReplacedFileKeepsItsMode(t *testing.T) {
 }
 
 func TestDamageIsNoticedByWhoeverReads(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	errorsTable := b.contents("a/errors.csv")

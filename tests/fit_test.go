@@ -102,6 +102,7 @@ func TestFitSaysWhatTheDataCannotDo(t *testing.T) {
 
 // Without eddies a channel's bulk velocity is Re_τ/3, and a heated one's centre is at Re_τ·Sc/2.
 func TestFitOfNumbersInSeveralCasesIsExactForALaminarFlow(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("laminar.toml", `
 flow.kind = "channel"

@@ -70,6 +70,7 @@ func (b bench) writeFlow(name string) {
 }
 
 func TestEveryFlowGoesThroughEveryStage(t *testing.T) {
+	t.Parallel()
 	for name := range otherFlows {
 		b := newBench(t)
 		b.writeFlow(name)

@@ -92,6 +92,7 @@ func TestGatheringThatMeansNothingIsRefused(t *testing.T) {
 }
 
 func TestPrecisionAddsRealizationsUntilItIsReached(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	const precise = "learn.toml --set ensemble.precision={means=0.02,half_width=0.004} --out "
 	b.run("run " + precise + "a")
@@ -184,6 +185,7 @@ func TestExtendedRunOfANewFlowEqualsAFreshOne(t *testing.T) {
 }
 
 func TestRunStartsFromAnotherRunsStates(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out first")
 	b.write("next.toml", "flow.after = \"first\"\ntime.end = 0.015\neddies.c = 5\n")

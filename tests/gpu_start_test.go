@@ -30,6 +30,7 @@ func (b bench) notes(line string) string {
 }
 
 func TestOldDriverOrCardIsNamed(t *testing.T) {
+	t.Parallel()
 	b := newBench(t).withIdleGPUs().with("CUDA_VISIBLE_DEVICES=0")
 	for setting, cause := range map[string]string{
 		"IDLE_DRIVER=12030": "driver is too old: it runs CUDA 12.3, and 12.4",
@@ -116,6 +117,7 @@ func TestCompilationIsAnnouncedAndCanBeStopped(t *testing.T) {
 }
 
 func TestAutoTriesAWorkstationsGPUAndSaysWhyItIsNotUsed(t *testing.T) {
+	t.Parallel()
 	b := newBench(t).withIdleGPUs()
 	b.run("simulate learn.toml")
 	train := func(b bench, out string) string { return b.notes("train learn.toml --data runs/learn --out " + out) }

@@ -24,6 +24,7 @@ evaluation = {converged = 3000, between = 3}
 `
 
 func TestRunSaysWhatTheSurrogateIsWorth(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("s.toml", scattered)
 	b.contains(b.on(2).run("run s.toml --out a"), "The surrogate is good", "Plain interpolation", "is worth", "repaid")
@@ -40,6 +41,7 @@ func TestRunSaysWhatTheSurrogateIsWorth(t *testing.T) {
 }
 
 func TestTrainingStartsFromAModel(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("s.toml", scattered)
 	b.run("run s.toml --out a --set evaluation.converged=0")
@@ -62,6 +64,7 @@ func TestTrainingStartsFromAModel(t *testing.T) {
 }
 
 func TestAnyModelAndAnyProgramAreJudgedAlike(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a --set surrogate.kind=statistics --set training.epochs=20")
 	b.on(2).run("evaluate a/model.safetensors --data a --out again")
@@ -108,6 +111,7 @@ func TestAnyModelAndAnyProgramAreJudgedAlike(t *testing.T) {
 
 // The errors were once given against the free stream, and looked thirty times too small.
 func TestFreeStreamAndUnitsChangeNoSurrogate(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	errorsOf := func(stream, length float64) []float64 {
 		table := "y,u,heat\n"
@@ -155,6 +159,7 @@ realizations = 1
 `
 
 func TestPredictionKeepsWallsAndBudgets(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("plates.toml", sweptPlates+tinySurrogate)
 	b.run("run plates.toml --out a")

@@ -18,6 +18,7 @@ func (b bench) withPackage() bench {
 }
 
 func TestIntegrationPythonPackage(t *testing.T) {
+	t.Parallel()
 	b := newBench(t).withPackage()
 	predict := func(run, flags string) { b.run("predict %s/model.safetensors --out %[1]s.h5 %s", run, flags) }
 	const learn = "run learn.toml --set evaluation.converged=0 "

@@ -70,6 +70,7 @@ func TestIntegrationTenStepsMatchPyTorch(t *testing.T) {
 }
 
 func TestIntegrationOtherToolsReadTheResults(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.on(2).run("run learn.toml --out a --set ensemble.keep=30 --set training.epochs=50")
 	b.run("predict a/model.safetensors --out a/predicted.h5")

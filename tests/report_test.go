@@ -6,12 +6,13 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"eddyline/solver/flows"
 	"eddyline/solver/statistics"
@@ -21,21 +22,25 @@ import (
 
 // smallRunOf is a config with a flow's own defaults, and all that adds figures to its report.
 func smallRunOf(kind flows.Kind) string {
-	table := ""
+	own := map[string]string{"pipe": "re_tau = 181.05", "round-jet": "velocity = 3\nco_flow = 0.003"}[kind.Name]
 	if kind.Table == flows.NeedsTable {
-		table = `profile = "wake.csv"`
+		own = `profile = "wake.csv"`
+	}
+	dye := "linear"
+	if kind.Defaults.Traits().IsSpatial { // whose ends move
+		dye = "flow"
 	}
 	return fmt.Sprintf(`
 [flow]
 kind = %q
 %s
-scalars = [{name = "dye", profile = "linear"}]
+scalars = [{name = "dye", profile = %q}]
 [time]
 snapshots = 10
 [ensemble]
 realizations = 4
 diagnostics = true
-`, kind.Name, table)
+`, kind.Name, own, dye)
 }
 
 func TestIntegrationReportOfEveryFlowExportsTheFilesValues(t *testing.T) {
@@ -68,7 +73,7 @@ func TestIntegrationReportOfEveryFlowExportsTheFilesValues(t *testing.T) {
 func (s stored) shown(saved sheet, values []float64) []float64 {
 	has := map[int]bool{}
 	for _, y := range saved.numbers("y") {
-		has[int(math.Round((y-s.grid.Y[0])/(s.grid.Y[1]-s.grid.Y[0])))] = true
+		has[floats.NearestIdx(s.grid.Y, y)] = true
 	}
 	var kept []float64
 	for i, value := range values {

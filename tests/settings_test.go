@@ -5,6 +5,7 @@ import (
 )
 
 func TestFutileSettingsAreRefusedBeforeAnyWork(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.fails(2, "run small.toml --set eddies.max_size=0.001", "eddies.max_size", "eddies.c = 0")
 	const learn = "run small.toml --set surrogate.kind=statistics --set "
@@ -16,6 +17,7 @@ func TestFutileSettingsAreRefusedBeforeAnyWork(t *testing.T) {
 }
 
 func TestScalarsInCapitalsGoThroughARun(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("heat.toml", small+tinySurrogate)
 	b.run(`run heat.toml --out a --set training.epochs=2 --set flow.scalars=[{name="T"},{name="C"}] ` +

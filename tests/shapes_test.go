@@ -39,6 +39,7 @@ func TestProfileGetsTheConstantsOfItsShape(t *testing.T) {
 }
 
 func TestStoredConstantsWinOverThoseOfTheShape(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.writeTable("wake", gaussianWake)
 	const learn = " --set surrogate.kind=statistics --set training.epochs=2 --set evaluation.converged=0"

@@ -107,6 +107,7 @@ func TestGrowthComputesOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestInvalidCasesCostTheOthersNothing(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.on(2).fails(1, "run learn.toml --out a --set flow.width=[0.002,0.008,0.025] --set flow.velocity=[5,5.5,6] "+
 		"--set time.end=0.06 --set surrogate.hold_out=[]",

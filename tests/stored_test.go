@@ -27,6 +27,7 @@ func (b bench) samePrediction(now, stored string) {
 // testdata/format1 was written by the first release, and must open in every later one: a run with
 // its model and that model's prediction, and a training on the same data that was stopped.
 func TestFormatOneStillOpens(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.check(os.CopyFS(b.dir, os.DirFS("testdata/format1")))
 	b.run("verify run")
@@ -46,6 +47,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 // The three runs beside them have a scalar: one that was sound, one from 300 to 300.01 whose
 // diagnostics were rounded away, and one whose Schmidt number the grid cannot resolve.
 func TestFormatOneScalarsGrowOrAreComputedAnew(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.check(os.CopyFS(b.dir, os.DirFS("testdata/format1")))
 	b.run("verify scalar")
@@ -99,6 +101,7 @@ func TestScalarsNameKeepsItsCaseAndItsRealizations(t *testing.T) {
 
 // testdata/format2 is from the release in which all cases of a sweep shared the finest grid.
 func TestSweepOnASharedGridStillOpensAndGrows(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.check(os.CopyFS(b.dir, os.DirFS("testdata/format2")))
 	b.run("verify channel")

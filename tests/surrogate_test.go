@@ -16,6 +16,7 @@ import (
 )
 
 func TestTenStepsAgreeOnOneAndThreeRanks(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out data")
 	for ranks, out := range map[int]string{1: "one", 3: "three"} {
@@ -31,6 +32,7 @@ func TestTenStepsAgreeOnOneAndThreeRanks(t *testing.T) {
 }
 
 func TestEveryKindIsEvaluatedAlikeOnAnyRanks(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("simulate small.toml --out data")
 	const oneCase = " --set flow.velocity=5 --set surrogate.hold_out=[]"
@@ -60,6 +62,7 @@ func TestEveryKindIsEvaluatedAlikeOnAnyRanks(t *testing.T) {
 }
 
 func TestHeldOutCaseHasNoInfluence(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	b.run("run learn.toml --out b --set flow.velocity=[4,3,6] --set surrogate.hold_out={velocity=3}")
@@ -70,6 +73,7 @@ func TestHeldOutCaseHasNoInfluence(t *testing.T) {
 }
 
 func TestModelIsNeitherReusedNorReplacedWrongly(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	model, config := b.read("a/model.safetensors"), b.read("a/config.toml")
@@ -101,6 +105,7 @@ func (b bench) columns(name string) map[string][]float64 {
 
 // The error that evaluate reports must be that of what predict gives from the model file alone.
 func TestPredictionIsWhatWasEvaluated(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	for _, kind := range []string{"mean", "statistics"} {
 		b.run("run learn.toml --out %s --set surrogate.kind=%s", kind, kind)
@@ -134,6 +139,7 @@ func TestPredictionIsWhatWasEvaluated(t *testing.T) {
 }
 
 func TestPredictRefusesWhatTheModelCannotKnow(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a")
 	b.write("cut", string(b.read("a/model.safetensors")[:5000]))
@@ -153,6 +159,7 @@ func TestPredictRefusesWhatTheModelCannotKnow(t *testing.T) {
 }
 
 func TestHybridPredictsByMakingRealizations(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a --set surrogate.kind=hybrid --set training.epochs=20%s", kindFlags["hybrid"])
 	for _, threads := range []string{"1", "3"} {

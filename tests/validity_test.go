@@ -18,6 +18,7 @@ evaluation = {converged = 10, between = 12}
 `
 
 func TestInvalidCaseIsNeitherPredictedNorAReference(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.write("corner.toml", withInvalidCorner)
 	b.fails(1, "run corner.toml --out a", "case 2 (velocity = 14, width = 0.01, viscosity = 1e-05) is invalid",
@@ -55,6 +56,7 @@ func TestUnresolvedScalarsAreInvalid(t *testing.T) {
 }
 
 func TestModelOfAHaltonSampleServesItsWholeRange(t *testing.T) {
+	t.Parallel()
 	b := newBench(t)
 	b.run("run learn.toml --out a --set flow.velocity={from=4,to=6} --set sweep.halton=3 --set surrogate.hold_out=[]")
 	const predict = "predict a/model.safetensors --out p.h5 "
