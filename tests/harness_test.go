@@ -169,6 +169,7 @@ func (b bench) startProgram(words ...string) *process {
 	p.Env = slices.Concat(os.Environ(), []string{
 		"OMPI_MCA_oob_tcp_if_include=lo", "OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_odls_base_sigkill_timeout=0",
 		"CUDA_VISIBLE_DEVICES=",
+		"OMPI_MCA_orte_tmpdir_base=" + filepath.Dir(b.dir), // as two mpiruns race over a shared one
 	}, b.env)
 	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	b.check(p.Start())
