@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -140,9 +141,13 @@ func (s stored) checkNumbers(p page) {
 		if len(own) == 0 {
 			own = []flows.Published{{}}
 		}
+		standardError := math.NaN() // as the number of cells has none
+		if name := q.Name + statistics.ErrorSuffix; s.file.HasQuantity(name) {
+			standardError = s.array(name, 0)[0]
+		}
 		for _, other := range own {
 			values = append(values, s.array(q.Name, 0)[0])
-			errors = append(errors, s.array(q.Name+statistics.ErrorSuffix, 0)[0])
+			errors = append(errors, standardError)
 			credits = append(credits, other.Credit)
 		}
 	}
