@@ -21,17 +21,6 @@ func gapInDuct(c Case, profile []float64, data reference.Data) float64 {
 	return gapTo(even, profileOf(even, model.Curve{Y: c.Y(), Values: profile}.At), dns["y"], dns["u"], 0)
 }
 
-// withError writes the first value of a quantity, and its standard error.
-func withError(values map[string][]float64, name string) string {
-	return fmt.Sprintf("%s %.4g ± %.2g", name, values[name][0], values[name+statistics.ErrorSuffix][0])
-}
-
-func atResolution(c Case, resolution float64) Case {
-	c.Resolution = resolution
-	c.Stretch = c.SuitableStretch()
-	return c
-}
-
 func TestAdaptiveDuctsMatchDNSThatTheyWereNotFittedTo(t *testing.T) {
 	channel, pipe := reference.Nearest(reference.Channels, 550), reference.Nearest(reference.Pipes, 550)
 	for data, c := range map[reference.Data]Case{
@@ -56,7 +45,8 @@ func TestStudyOfAdaptiveDucts(t *testing.T) {
 			t.Run(fmt.Sprint(c.Flow, " resolution=", resolution), func(t *testing.T) {
 				c := atResolution(c, resolution)
 				got := derivedWithErrors(ensemble(mustPlan(t, c), 1, 0, min(8, 1+8000/int(data.ReTau))))
-				t.Logf("rel-L2 %.4f, %s", gapInDuct(c, got["u_time_mean"], data), withError(got, "bulk_velocity"))
+				t.Logf("rel-L2 %.4f, bulk_velocity %.4g ± %.2g",
+					gapInDuct(c, got["u_time_mean"], data), got["bulk_velocity"][0], got["bulk_velocity_error"][0])
 			})
 		}
 	}
@@ -99,7 +89,7 @@ func TestStudyOfTheJetOnBothEngines(t *testing.T) {
 	wantMean, wantRMS := last(fine)
 	noise := math.Sqrt(2.0/realizations) * floats.Norm(wantRMS, 2) / floats.Norm(wantMean, 2)
 	for _, resolution := range []float64{1, 2} {
-		mean, rms := last(atResolution(onCells(coarse), resolution))
+		mean, rms := last(atResolution(coarse, resolution))
 		t.Logf("rel-L2 of the mean %.4f, where chance gives %.4f; of the rms %.4f",
 			relativeError(mean, wantMean), noise, relativeError(rms, wantRMS))
 	}

@@ -14,8 +14,10 @@ import (
 	"eddyline/solver/statistics"
 )
 
-func onCells(c Case) Case {
-	c.Resolution, c.DiffusionNumber = 1, 0.45
+func onCells(c Case) Case { return atResolution(c, 1) }
+
+func atResolution(c Case, resolution float64) Case {
+	c.Resolution, c.DiffusionNumber = resolution, 0.45
 	c.Stretch = c.SuitableStretch()
 	return c
 }
