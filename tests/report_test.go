@@ -141,9 +141,9 @@ func (s stored) checkNumbers(p page) {
 		if len(own) == 0 {
 			own = []flows.Published{{}}
 		}
-		standardError := math.NaN() // as the number of cells has none
-		if name := q.Name + statistics.ErrorSuffix; s.file.HasQuantity(name) {
-			standardError = s.array(name, 0)[0]
+		standardError := math.NaN()
+		if q.Name != "cells" { // which alone has none
+			standardError = s.array(q.Name+statistics.ErrorSuffix, 0)[0]
 		}
 		for _, other := range own {
 			values = append(values, s.array(q.Name, 0)[0])
